@@ -1,0 +1,1 @@
+"""Spans, labels, packets, the result schema, options and errors: each defined once."""

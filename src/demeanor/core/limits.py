@@ -1,0 +1,7 @@
+"""What Demeanor refuses, so that time and memory stay in proportion."""
+
+MAX_HOURS = 24  # of one recording
+MAX_FRAME_PIXELS = 8192 * 4320
+MAX_PICTURE_PIXELS = 210_000_000
+MAX_TEXT_BYTES = 50_000_000
+MAX_FACES = 50  # followed at once in a video; a picture has no limit

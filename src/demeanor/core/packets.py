@@ -1,0 +1,35 @@
+"""What the stages are fed: timed frames, sound and phrases."""
+
+from dataclasses import dataclass
+
+from demeanor.core.arrays import Array
+from demeanor.core.span import Span
+
+SAMPLE_RATE = 16_000
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    time: float
+    pixels: Array  # RGB, upright, with square pixels
+    scale: float = 1.0  # displayed pixels per pixel here: over 1 if the frame was shrunk
+
+
+@dataclass(frozen=True, slots=True)
+class Sound:
+    """The next stretch of sound. A source's stretches start at 0 and leave no gaps."""
+
+    samples: Array  # (channels of every track, samples), float32 at SAMPLE_RATE
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """Speech from one pause to the next."""
+
+    start: float
+    samples: Array  # mixed down to one channel
+    power: Array  # (equal steps, channels), before mixing
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.start + len(self.samples) / SAMPLE_RATE)

@@ -1,0 +1,1 @@
+"""Timed frames, sound and text, out of the files that people have."""

@@ -1,0 +1,155 @@
+"""A video or sound file as one stream of timed packets."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import av
+import numpy as np
+from av.audio.stream import AudioStream
+from av.stream import Disposition
+
+from demeanor.core.arrays import Array
+from demeanor.core.errors import InputError
+from demeanor.core.limits import MAX_FRAME_PIXELS, MAX_HOURS
+from demeanor.core.packets import Frame, Sound
+from demeanor.core.span import clock_time
+from demeanor.media.frames import FrameDecoder
+from demeanor.media.sound import SoundDecoder
+
+# Formats that hold their own media. Playlists are not among them: they could name any file.
+_FORMATS = (
+    "aac,ac3,aiff,amr,ape,apng,asf,au,avi,caf,dss,dv,eac3,flac,flv,gif,h264,hevc,ivf,m4v,matroska,"
+    "mov,mp3,mpeg,mpegts,mpegvideo,mxf,nistsphere,nut,ogg,rm,w64,wav,wtv,wv,yuv4mpegpipe"
+)
+_GUESSED_LENGTH = {"aac", "ac3", "eac3", "mp3"}  # from the bit rate, so no sign of a break
+
+
+class Recording:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.notes: list[str] = []
+        self.duration = 0.0  # of what has been decoded
+        self.size: tuple[int, int] | None = None
+        options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file"}
+        if path.suffix.lower() == ".wav":  # spares a search for DTS that outlasts a short clip
+            options["max_probe_packets"] = "1"
+        try:
+            self._container = av.open(
+                f"file:{path}", container_options=options, metadata_errors="replace"
+            )
+        except av.FFmpegError as error:
+            raise InputError(
+                path, "not a video, sound or picture format that can be read, or damaged"
+            ) from error
+        try:
+            self._choose_streams()
+        except InputError:
+            self._container.close()
+            raise
+
+    def _choose_streams(self) -> None:
+        streams = self._container.streams
+        videos = [s for s in streams.video if not s.disposition & Disposition.attached_pic]
+        self.video = max(
+            (s for s in videos if s.codec_context),
+            key=lambda s: (bool(s.disposition & Disposition.default), s.width * s.height),
+            default=None,
+        )
+        self.tracks = self._spoken([s for s in streams.audio if s.codec_context and s.channels])
+        chosen = [s for s in (self.video, *self.tracks) if s is not None]
+        if not chosen:
+            raise InputError(self.path, "holds no video or sound that can be decoded")
+        if self.video and self.video.width * self.video.height > MAX_FRAME_PIXELS:
+            raise InputError(self.path, "its frames are larger than 8K, the limit")
+        starts = [
+            float(s.start_time * s.time_base)
+            for s in chosen
+            if s.start_time is not None and s.time_base
+        ]
+        self._origin = min(starts, default=0.0)
+        self.declared: float | None = None  # the length that the file claims
+        if self._container.duration:
+            self.declared = self._container.duration / av.time_base
+            if "matroska" in self._container.format.name:  # which counts from 0, not from its start
+                self.declared -= max(self._origin, 0)
+        self._check_length(self.declared or 0)
+
+    def _spoken(self, tracks: list[AudioStream]) -> list[AudioStream]:
+        """Every track, as each may be one speaker's; but not dubs or commentary."""
+        aside = Disposition.dub | Disposition.comment | Disposition.visual_impaired
+        main = max(tracks, key=lambda s: bool(s.disposition & Disposition.default), default=None)
+        kept = [
+            track
+            for track in tracks
+            if track is main
+            or (main and track.language == main.language and not track.disposition & aside)
+        ]
+        if len(kept) < len(tracks):
+            self.notes.append("Sound tracks in another language or with commentary were left out.")
+        return kept
+
+    def _check_length(self, seconds: float) -> None:
+        if seconds > MAX_HOURS * 3600:
+            raise InputError(self.path, f"longer than {MAX_HOURS} hours, the limit")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    def packets(
+        self, rate: float | None, *, frames: bool = True, sound: bool = True
+    ) -> Iterator[Frame | Sound]:
+        """Decode the file, once: `rate` frames a second, and all of the sound."""
+        video = FrameDecoder(self.video, self._origin, rate) if self.video and frames else None
+        tracks = self.tracks if sound else []
+        audio = SoundDecoder(tracks, self._origin)
+        damaged: list[float] = []
+        for packet in self._demux([*([video.stream] if video else []), *tracks]):
+            try:
+                yield from (video if video and packet.stream is video.stream else audio).decode(
+                    packet
+                )
+            except av.FFmpegError:
+                damaged.append(self.duration)
+            self.duration = max(video.end if video else 0, audio.end)
+            self._check_length(self.duration)
+        yield from audio.flush()
+        self.size = video.size if video else None
+        if self.size is None and not audio.end:
+            raise InputError(self.path, "damaged: none of its video or sound can be decoded")
+        self.duration = max(video.end if video else 0, audio.end)
+        self._note_losses(damaged)
+
+    def _demux(self, streams: list[av.stream.Stream]) -> Iterator[av.Packet]:
+        """The packets up to the end or the first break, then one empty packet for each stream."""
+        try:
+            yield from (packet for packet in self._container.demux(streams) if packet.size)
+        except av.FFmpegError:
+            self.notes.append(f"The file cannot be read past {clock_time(self.duration)}.")
+        for stream in streams:
+            last = av.Packet()
+            last.stream, last.time_base = stream, stream.time_base
+            yield last
+
+    def _note_losses(self, damaged: list[float]) -> None:
+        trusted = self.declared and self._container.format.name not in _GUESSED_LENGTH
+        if trusted and self.declared and self.duration < self.declared - 0.75:
+            self.notes.append(
+                f"The file breaks off at {clock_time(self.duration)} of the "
+                f"{clock_time(self.declared)} that it declares; the rest is missing."
+            )
+            damaged = [time for time in damaged if time < self.duration - 1]
+        if damaged:
+            self.notes.append(
+                f"Skipped {len(damaged)} damaged packet(s), the first near {clock_time(damaged[0])}."
+            )
+
+
+def read_sound(path: Path) -> Array:
+    """A short file's sound at once, as (channels, samples)."""
+    with Recording(path) as recording:
+        packets = recording.packets(None, frames=False)
+        return np.concatenate([p.samples for p in packets if isinstance(p, Sound)], axis=1)

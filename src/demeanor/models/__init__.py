@@ -1,0 +1,1 @@
+"""The model manifest, store and runtime."""

@@ -1,0 +1,64 @@
+"""Running networks. Each call takes one input on one thread, so no result depends on a batch."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from demeanor.core.arrays import Array
+from demeanor.core.errors import ModelError
+
+WEIGHTS = Path(__file__).parent / "weights"
+
+
+def onnx_session(model: bytes) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def read_card(name: str, folder: Path = WEIGHTS) -> dict[str, Any]:
+    path = folder / f"{name}.json"
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{path} is missing or damaged: install it again") from error
+
+
+class Network:
+    """One of our own models: `NAME.onnx`, and its labels and calibration in `NAME.json`."""
+
+    def __init__(self, name: str, folder: Path = WEIGHTS) -> None:
+        path = folder / f"{name}.onnx"
+        self.card = read_card(name, folder)
+        graph = path.read_bytes() if path.exists() else b""
+        if hashlib.sha256(graph).hexdigest() != self.card["sha256"]:
+            raise ModelError(f"{path} is missing or damaged: install it again")
+        self.folder = folder
+        self._session = onnx_session(graph)
+        self._outputs = [output.name for output in self._session.get_outputs()]
+
+    def __call__(self, item: Array) -> dict[str, Array]:
+        outputs = self._session.run(None, {"input": item[None]})
+        return {name: output[0] for name, output in zip(self._outputs, outputs, strict=True)}
+
+
+class LiteNetwork:
+    """A LiteRT model with one input."""
+
+    def __init__(self, path: Path) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
+        self._interpreter.allocate_tensors()
+        self._input = self._interpreter.get_input_details()[0]["index"]
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+
+    def __call__(self, item: Array) -> list[Array]:
+        self._interpreter.set_tensor(self._input, item[None])
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
