@@ -13,6 +13,21 @@ EMOTIONS: tuple[Emotion, ...] = get_args(Emotion)
 POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
 CHANNELS: tuple[Channel, ...] = get_args(Channel)
 
+# What corpora and people call the labels. Calm and boredom count as neutral.
+_OTHER_NAMES: dict[Emotion, str] = {
+    "neutral": "calm boredom bored",
+    "joy": "happy happiness",
+    "sadness": "sad",
+    "anger": "angry",
+    "fear": "fearful afraid scared",
+    "surprise": "surprised",
+    "disgust": "disgusted",
+    "contempt": "contemptuous",
+}
+LABEL_OF: dict[str, Emotion] = {
+    name: label for label in EMOTIONS for name in (label, *_OTHER_NAMES.get(label, "").split())
+}
+
 # (valence, arousal): our own rounded placement on Russell's circumplex.
 COORDINATES: dict[Emotion, tuple[float, float]] = {
     "neutral": (0.0, 0.0),

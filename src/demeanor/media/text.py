@@ -27,8 +27,7 @@ _NAMED = re.compile(r"(?:- ?|>> ?)?([^\s:!?\"][^:!?\"]{0,59}?) ?(?:: |\uff1a)\s*
 _WEBVTT_BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 
 
-def read_lines(path: Path) -> list[Line]:
-    """A transcript's cues in order of time, or each line of plain text."""
+def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(path, f"more than {MAX_TEXT_BYTES // 10**6} MB of text, the limit")
     text = charset_normalizer.from_path(
@@ -36,13 +35,19 @@ def read_lines(path: Path) -> list[Line]:
     ).best()
     if text is None or "\0" in str(text):
         raise InputError(path, "not readable as text: save it as UTF-8")
-    rows = [" ".join(row.split()) for row in str(text).splitlines()]
+    return str(text)
+
+
+def read_lines(path: Path) -> list[Line]:
+    """A transcript's cues in order of time, or each line of plain text."""
+    text = read_text(path)
+    rows = [" ".join(row.split()) for row in text.splitlines()]
     if any(_TIMING.fullmatch(row) for row in rows):
         lines = _cues(path, rows)
     elif path.suffix.lower() in TIMED_SUFFIXES:
         raise InputError(path, "holds no cue with times like 00:00:01.000 --> 00:00:04.000")
     else:
-        lines = plain_lines(str(text))
+        lines = plain_lines(text)
     if not lines:
         raise InputError(path, "holds no text")
     return _named(lines)
@@ -100,6 +105,12 @@ def _turns(span: Span, rows: list[str]) -> list[Line]:
     return lines
 
 
+def _is_name(prefix: str, count: int) -> bool:
+    """A phrase that comes once and ends in a lower-case word is part of what was said."""
+    *others, last = prefix.split()
+    return count > 1 or (count == 1 and not (others and last.isalpha() and last.islower()))
+
+
 def _named(lines: list[Line]) -> list[Line]:
     """Take `Name: text` apart, where the file as a whole shows that these are names.
 
@@ -115,15 +126,8 @@ def _named(lines: list[Line]) -> list[Line]:
     spellings: dict[str, str] = {}
     named, name = [], None
     for line, match in zip(lines, matches, strict=True):
-        if match and (dense or sparse) and (count := counts[match[1].casefold()]):
-            # A phrase before a colon that never comes again is part of what was said.
-            if (
-                count > 1
-                or len(match[1].split()) == 1
-                or not match[1].split()[-1].isalpha()
-                or not match[1].split()[-1].islower()
-            ):
-                line = Line(line.span, match[2], match[1])
+        if match and (dense or sparse) and _is_name(match[1], counts[match[1].casefold()]):
+            line = Line(line.span, match[2], match[1])
         name = spellings.setdefault(line.name.casefold(), line.name) if line.name else name
         named.append(replace(line, name=name))
     return named

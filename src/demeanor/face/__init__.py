@@ -1,0 +1,1 @@
+"""Finding and following faces, and reading what they do."""

@@ -1,0 +1,83 @@
+"""The stages, fed one packet at a time.
+
+Faces are followed on the calling thread. Speech is gathered into Whisper's windows, which a pool
+of threads transcribes meanwhile. Both keep a bounded state, and neither depends on timing.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+
+from demeanor.core.observations import FaceSample, Heard, Wording
+from demeanor.core.packets import Frame, Phrase, Sound
+from demeanor.face.stage import FaceStage
+from demeanor.pipeline.toolkit import Toolkit
+from demeanor.speech.activity import PhraseCutter
+from demeanor.speech.language import LanguageVote
+from demeanor.speech.transcriber import fits
+
+
+class SpeechStage:
+    def __init__(self, toolkit: Toolkit, *, transcribe: bool) -> None:
+        self._toolkit, self._transcribe = toolkit, transcribe
+        self._cutter: PhraseCutter | None = None
+        self._pool = ThreadPoolExecutor(toolkit.workers, "demeanor-speech")
+        self._window: list[Phrase] = []
+        self._jobs: deque[Future[list[Heard]]] = deque()
+        self._vote: LanguageVote | None = None
+
+    def feed(self, sound: Sound) -> Iterator[Heard]:
+        self._cutter = self._cutter or PhraseCutter(self._toolkit.vad())
+        self._gather(self._cutter.feed(sound.samples))
+        while self._jobs and (self._jobs[0].done() or len(self._jobs) > self._toolkit.workers + 1):
+            yield from self._jobs.popleft().result()
+
+    def flush(self) -> Iterator[Heard]:
+        self._gather(self._cutter.flush() if self._cutter else ())
+        if self._window:
+            self._submit()
+        while self._jobs:
+            yield from self._jobs.popleft().result()
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def _gather(self, phrases: Iterable[Phrase]) -> None:
+        for phrase in phrases:
+            if not fits([*self._window, phrase]):
+                self._submit()
+            self._window.append(phrase)
+
+    def _submit(self) -> None:
+        self._vote = LanguageVote(self._vote, self._toolkit.options.language)
+        self._jobs.append(self._pool.submit(self._listen, self._window, self._vote))
+        self._window = []
+
+    def _listen(self, phrases: Sequence[Phrase], vote: LanguageVote) -> list[Heard]:
+        wordings: Sequence[Wording | None] = [Wording()] * len(phrases)
+        try:
+            if self._transcribe:
+                wordings = self._toolkit.transcriber()(phrases, vote)
+        finally:
+            vote.abstain()
+        return [
+            Heard(phrase.span, self._toolkit.voice()(phrase), wording)
+            for phrase, wording in zip(phrases, wordings, strict=True)
+            if wording
+        ]
+
+
+def observe(
+    packets: Iterable[Frame | Sound], toolkit: Toolkit, *, transcribe: bool = True
+) -> Iterator[FaceSample | Heard]:
+    """What the stages see and hear. Each kind comes in order of time."""
+    faces = None
+    with closing(SpeechStage(toolkit, transcribe=transcribe)) as speech:
+        for packet in packets:
+            if isinstance(packet, Frame):
+                faces = faces or FaceStage(toolkit.faces(), toolkit.options.fps)
+                yield from faces.feed(packet)
+            else:
+                yield from speech.feed(packet)
+        yield from speech.flush()

@@ -1,0 +1,1 @@
+"""Writing a result: its folder, its tables and its page."""

@@ -1,0 +1,100 @@
+"""Writing a trained network as int8 ONNX with its card, after checking it against the original."""
+
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from scipy.optimize import minimize_scalar
+from torch import Tensor, nn
+
+from demeanor.core.arrays import Array, softmax
+from demeanor.core.errors import ModelError
+from demeanor.models.runtime import Network
+from demeanor.models.store import sha256
+
+log = logging.getLogger(__name__)
+PARITY = 0.98  # the least correlation of any int8 output with the original's
+
+
+def made_up_input(like: dict[str, Any]) -> Array:
+    """A seeded input that is no one's data, described by `shape`, `low`, `high` and `dtype`."""
+    rng = np.random.RandomState(0)  # its stream is frozen across NumPy releases
+    return rng.uniform(like["low"], like["high"], like["shape"]).astype(like["dtype"])
+
+
+def _original(model: nn.Module, item: Array) -> dict[str, Array]:
+    with torch.inference_mode():
+        return {name: value[0].numpy() for name, value in model(torch.tensor(item)[None]).items()}
+
+
+def export(
+    model: nn.Module, name: str, out: Path, samples: Sequence[Array], card: dict[str, Any]
+) -> Network:
+    """`samples` are real inputs. If their lengths differ, so may those of the exported model's."""
+    model.eval()
+    expected = [_original(model, sample) for sample in samples]
+    varies = len({len(sample) for sample in samples}) > 1
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory() as scratch:
+        full = Path(scratch) / "full.onnx"
+        torch.onnx.export(
+            model, (torch.tensor(samples[0])[None],), full, opset_version=20, dynamo=False,
+            input_names=["input"], output_names=list(expected[0]),
+            dynamic_axes={"input": {1: "length"}} if varies else None,
+        )  # fmt: skip
+        graph = onnx.load(full).graph
+        # The heads are tiny and stay exact. Seven-bit weights cannot overflow on CPUs without VNNI.
+        trunk = [node.name for node in graph.node if node.name.startswith("/trunk/")]
+        quantize_dynamic(
+            full, out / f"{name}.onnx", ["MatMul", "Gather"], per_channel=True, reduce_range=True,
+            weight_type=QuantType.QInt8, nodes_to_quantize=trunk,
+            extra_options={"MatMulConstBOnly": True},
+        )  # fmt: skip
+    like = {
+        "shape": samples[0].shape, "dtype": str(samples[0].dtype),
+        "low": float(samples[0].min()), "high": float(samples[0].max()),
+    }  # fmt: skip
+    answers = _original(model, made_up_input(like))
+    reference = {
+        "input": like,
+        "outputs": {k: v.ravel()[:128].round(3).tolist() for k, v in answers.items()},
+    }
+    network = write_card(name, out, {**card, "reference": reference})
+    actual = [network(sample) for sample in samples]
+    parity = {}
+    for head in expected[0]:
+        ours, theirs = (
+            np.concatenate([o[head].ravel() for o in some]) for some in (actual, expected)
+        )
+        parity[head] = round(float(np.corrcoef(ours, theirs)[0, 1]), 4)
+    log.info("%s: int8 against the original: %s", name, parity)
+    if min(parity.values()) < PARITY:
+        raise ModelError(f"{name}: the int8 model strays from the original: {parity}")
+    return write_card(name, out, {**network.card, "parity": parity})
+
+
+def write_card(name: str, out: Path, card: dict[str, Any]) -> Network:
+    card = {**card, "sha256": sha256(out / f"{name}.onnx")}
+    lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in card.items())
+    (out / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    return Network(name, out)
+
+
+def calibrate(head: nn.Module, logits: Array | Tensor, shares: Array) -> float:
+    """Scale a head so that its probabilities best fit held-out shares. Returns the scale."""
+    held_out = np.asarray(logits)
+
+    def surprise(scale: float) -> float:
+        return float(-(shares * np.log(softmax(held_out * scale) + 1e-9)).sum())
+
+    scale = float(minimize_scalar(surprise, bounds=(0.3, 3), method="bounded").x)
+    for parameter in head.parameters():
+        parameter.data *= scale
+    return scale

@@ -1,0 +1,99 @@
+"""The training loop that every recipe shares: seeded by step, so a resumed run repeats exactly."""
+
+import logging
+import math
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from demeanor.core.files import replacing
+from demeanor.training.nets import Block
+
+log = logging.getLogger(__name__)
+SEED = 2027
+CHECKPOINTS = 8
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    rate: float  # of the trunk's last block
+    layer_decay: float = 0.85  # each block before it learns this much slower
+    head_rate: float = 1e-3
+    dynamic: bool = False  # whether batches change shape
+
+
+def _optimizer(model: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+    depth = sum(isinstance(module, Block) for module in model.modules())
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for name, parameter in model.named_parameters():
+        rate = schedule.head_rate
+        if name.startswith("trunk.") and not name.startswith("trunk.norm"):
+            layer = re.search(r"blocks\.(\d+)", name)
+            rate = schedule.rate * schedule.layer_decay ** (
+                depth - 1 - int(layer[1]) if layer else depth
+            )
+        if parameter.requires_grad:
+            groups.setdefault((rate, 0.05 * (parameter.ndim == 2)), []).append(parameter)
+    return torch.optim.AdamW(
+        [{"params": p, "lr": r, "peak": r, "weight_decay": d} for (r, d), p in groups.items()],
+        betas=(0.9, 0.98),
+        fused=True,
+    )
+
+
+def fit(
+    model: nn.Module,
+    loss: Callable[[int, np.random.Generator], Tensor],
+    validate: Callable[[], dict[str, float]],
+    schedule: Schedule,
+    checkpoint: Path,
+) -> None:
+    """Minimize `loss`, which draws its own batch. Resumes from `checkpoint` if that exists."""
+    optimizer, done = _optimizer(model, schedule), 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
+        model.load_state_dict(saved["model"])
+        optimizer.load_state_dict(saved["optimizer"])
+        done = saved["step"]
+    for module in model.modules():
+        if isinstance(module, Block) and done < schedule.steps:
+            module.compile(dynamic=schedule.dynamic)
+    started, losses = time.monotonic(), []
+    for step in range(done + 1, schedule.steps + 1):
+        torch.manual_seed(SEED + step)
+        progress = step / schedule.steps
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak"] * min(progress / 0.05, math.cos(progress * math.pi / 2))
+        model.train()
+        with torch.autocast("cpu", torch.bfloat16):
+            value = loss(step, np.random.default_rng([SEED, step]))
+        torch.autograd.backward(value)
+        nn.utils.clip_grad_norm_(model.parameters(), 2.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        losses.append(value.item())
+        if step % 50 == 0:
+            pace = (time.monotonic() - started) / len(losses)
+            log.info(
+                "step %d/%d loss %.3f, %.2f s a step", step, schedule.steps, np.mean(losses), pace
+            )
+            started, losses = time.monotonic(), []
+        if step * CHECKPOINTS % schedule.steps < CHECKPOINTS:
+            with replacing(checkpoint) as scratch:
+                state = {"model": model.state_dict(), "optimizer": optimizer.state_dict()}
+                torch.save({**state, "step": step}, scratch)
+            with torch.compiler.set_stance("force_eager"), torch.inference_mode():
+                model.eval()
+                with torch.autocast("cpu", torch.bfloat16):
+                    scores = validate()
+            log.info("step %d dev %s", step, {k: round(float(v), 3) for k, v in scores.items()})
+    for module in model.modules():
+        module._compiled_call_impl = None
+    model.eval()

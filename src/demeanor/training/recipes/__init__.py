@@ -1,0 +1,1 @@
+"""One seeded recipe per shipped model. Each has `train(data, work, out)`."""

@@ -1,0 +1,172 @@
+"""The voice model: three layers of Whisper's encoder, with heads for tone, speaker, overlap and mouth.
+
+Every head answers frame by frame and is trained on the mean, so the product can read any stretch
+by averaging, once it knows where the turns are.
+"""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.metrics import recall_score
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from demeanor.core.arrays import Array
+from demeanor.core.labels import EMOTIONS
+from demeanor.models.mel import HOP, log_mel
+from demeanor.training import clips
+from demeanor.training.clips import Clip
+from demeanor.training.export import calibrate, export
+from demeanor.training.loop import SEED, Schedule, fit
+from demeanor.training.metric import MarginLoss, equal_error_rate
+from demeanor.training.nets import SoundTrunk
+from demeanor.training.recipes.mouth import fit_mouth
+
+SCHEDULE = Schedule(steps=2600, rate=2.5e-4, layer_decay=0.7)
+SHAPES = ((44, 128), (28, 200), (28, 200), (18, 320))  # clips and mel frames in a batch
+SHARE = {
+    "crema-d": 0.36, "ravdess": 0.12, "emodb": 0.04, "nemo": 0.1,
+    "ased": 0.11, "java-sed-audio": 0.06, "librispeech": 0.21,
+}  # fmt: skip
+LABELS = EMOTIONS[:7]
+RESTING = ("neutral", "calm", "boredom")  # the corpora's kinds of what the product calls neutral
+VOICEPRINT = 128
+NEUTRAL_SHIFT = 0.4  # the product's prior: people talk plainly far more often than actors do
+
+
+class VoiceNet(nn.Module):
+    def __init__(self, speakers: int) -> None:
+        super().__init__()
+        self.trunk = SoundTrunk(depth=3)
+        self.tone = nn.Sequential(
+            nn.LayerNorm(512), nn.Linear(512, 256), nn.GELU(), nn.Dropout(0.1),
+            nn.Linear(256, len(LABELS) + len(RESTING)),
+        )  # fmt: skip
+        self.speaker = nn.Sequential(
+            nn.Linear(3 * 512, 512), nn.GELU(), nn.LayerNorm(512), nn.Linear(512, VOICEPRINT)
+        )
+        self.overlap = nn.Sequential(
+            nn.LayerNorm(512), nn.Linear(512, 64), nn.GELU(), nn.Linear(64, 1)
+        )
+        self.mouth = nn.Linear(3 * 512, 1, bias=False).requires_grad_(False)  # fitted afterwards
+        self.margin = MarginLoss(speakers, VOICEPRINT)
+
+    def layers(self, mel: Tensor) -> tuple[Tensor, Tensor]:
+        """The early layers side by side, which know more of sound than of emotion, and the last."""
+        *early, last = self.trunk(mel)
+        return torch.cat([F.layer_norm(x, (512,)) for x in early], 2), last
+
+    def forward(self, mel: Tensor) -> dict[str, Tensor]:
+        early, last = self.layers(mel)
+        tone = self.tone(last).float()
+        return {
+            "emotion": tone[..., : len(LABELS)],
+            "resting": tone[..., len(LABELS) :],
+            "voiceprint": self.speaker(early).float(),
+            "mouth": self.mouth(early).float(),
+            "overlap": self.overlap(last).float(),
+        }
+
+
+def _number(label: str) -> int:
+    return 0 if label in RESTING else list(LABELS).index(label)
+
+
+def _example(
+    clip: Clip, pool: list[Clip], frames: int, speed: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """The model's input, and for each of its frames whether a second person speaks."""
+    sound, overlap = (
+        clips.excerpt(clip, frames * HOP, rng, speed),
+        np.zeros(frames // 2, np.float32),
+    )
+    other = pool[rng.integers(len(pool))]
+    if rng.random() < 0.13 and other.person != clip.person:
+        count = rng.integers(20, len(overlap) + 1)
+        first = rng.integers(len(overlap) - count + 1)
+        second = clips.excerpt(other, count * 2 * HOP, rng) * 10 ** (rng.uniform(-6, 4) / 20)
+        sound[first * 2 * HOP :][: len(second)] += second
+        overlap[first : first + count] = 1
+    mel = log_mel(clips.degraded(sound, pool, rng))
+    if rng.random() < 0.3:
+        band = rng.integers(80)
+        mel[:, band : band + rng.integers(2, 10)] = mel.mean()
+    return mel, overlap
+
+
+def train(data: Path, work: Path, out: Path) -> None:
+    torch.manual_seed(SEED)
+    every = [c for corpus in SHARE for c in clips.load(data, work, corpus) if len(c.samples)]
+    pool = [clip for clip in every if clip.split == "train"]
+    # Within a corpus, the less a person speaks the more often each of their clips is drawn.
+    spoken = Counter(clip.person for clip in pool)
+    chances = np.array([spoken[clip.person] ** -0.5 for clip in pool])
+    corpus_of = np.array([clip.corpus for clip in pool])
+    for corpus, share in SHARE.items():
+        chances[corpus_of == corpus] *= share / chances[corpus_of == corpus].sum()
+    people = {person: number for number, person in enumerate(spoken)}
+    used = {corpus: {clip.label for clip in pool if clip.corpus == corpus} for corpus in SHARE}
+    # A class that a corpus lacks is no wrong answer there, or the model would learn the corpus.
+    allowed = {c: [c == "librispeech" or name in used[c] for name in LABELS] for c in SHARE}
+    model = VoiceNet(len(people) * len(clips.SPEEDS))
+
+    def loss(step: int, rng: np.random.Generator) -> Tensor:
+        count, frames = SHAPES[step % len(SHAPES)]
+        batch = [pool[i] for i in rng.choice(len(pool), count, p=chances)]
+        speeds = rng.choice(len(clips.SPEEDS), count, p=(0.56, 0.22, 0.22))
+        pairs = [_example(c, pool, frames, s, rng) for c, s in zip(batch, speeds, strict=True)]
+        mel, overlap = (torch.tensor(np.array(column)) for column in zip(*pairs, strict=True))
+        outputs, alone = model(mel), overlap.sum(1) == 0
+        mask = torch.tensor([allowed[clip.corpus] for clip in batch])
+        chance = outputs["emotion"].mean(1).masked_fill(~mask, -1e4).log_softmax(1)
+        target = F.one_hot(torch.tensor([_number(clip.label) for clip in batch]), len(LABELS))
+        target = 0.92 * target + 0.08 * mask / mask.sum(1, keepdim=True)
+        kinds = [
+            RESTING.index(c.label)
+            if c.corpus in ("ravdess", "emodb") and c.label in RESTING
+            else -100
+            for c in batch
+        ]
+        who = torch.tensor([people[c.person] for c in batch]) * len(clips.SPEEDS) + torch.tensor(
+            speeds
+        )
+        return (
+            -(target * chance).sum(1)[alone].mean()
+            + F.cross_entropy(outputs["resting"].mean(1), torch.tensor(kinds), reduction="sum")
+            / count
+            + 0.15 * model.margin(outputs["voiceprint"].mean(1)[alone], who[alone])
+            + F.binary_cross_entropy_with_logits(outputs["overlap"][..., 0], overlap)
+        )
+
+    dev = [clip for clip in every if clip.split == "dev"][::3]
+    dev_mels = [torch.tensor(log_mel(clip.samples[: 320 * HOP]))[None] for clip in dev]
+
+    def validate() -> dict[str, float]:
+        with torch.autocast("cpu", enabled=False):  # bfloat16 prepares anew for every length
+            outputs = [{k: v[0].mean(0).numpy() for k, v in model(mel).items()} for mel in dev_mels]
+        scores = {}
+        for corpus in sorted({clip.corpus for clip in dev}):
+            rows = [i for i, clip in enumerate(dev) if clip.corpus == corpus]
+            truth = [_number(dev[i].label) for i in rows]
+            said = [
+                np.where(allowed[corpus], outputs[i]["emotion"], -np.inf).argmax() for i in rows
+            ]
+            scores[corpus] = recall_score(truth, said, labels=sorted(set(truth)), average="macro")
+            prints = np.array([outputs[i]["voiceprint"] for i in rows])
+            scores[f"{corpus} eer"] = equal_error_rate(
+                prints, np.array([dev[i].person for i in rows])
+            )
+        return scores
+
+    fit(model, loss, validate, SCHEDULE, work / "voice.pt")
+
+    model.requires_grad_(False)
+    weights = fit_mouth(lambda mel: model.layers(torch.tensor(mel)[None])[0][0].numpy(), data, work)
+    model.mouth.weight.data = torch.tensor(weights).float()[None]
+    logits = np.array([model(mel)["emotion"][0].mean(0).numpy() for mel in dev_mels])
+    calibrate(model.tone[-1], logits, np.eye(len(LABELS))[[_number(clip.label) for clip in dev]])
+    shift = [NEUTRAL_SHIFT * (label == "neutral") for label in LABELS]
+    card = {"labels": LABELS, "resting": RESTING, "prior_shift": shift}
+    export(model, "voice", out, [mel[0].numpy() for mel in dev_mels[::12]], card)

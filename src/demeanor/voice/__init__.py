@@ -1,0 +1,1 @@
+"""The tone of a voice, and whose voice it is."""

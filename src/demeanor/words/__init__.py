@@ -1,0 +1,1 @@
+"""The emotion in what is said."""
