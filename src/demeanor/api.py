@@ -1,50 +1,39 @@
 """Analyzing one recording, and working with its result."""
 
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
-from demeanor.core.errors import DemeanorError, InputError
+from demeanor.core.errors import DemeanorError, InputError, needs_extra
+from demeanor.core.files import PathLike, readable
 from demeanor.core.limits import MAX_TEXT_BYTES
 from demeanor.core.observations import Line
-from demeanor.core.options import Options, SpeechModel
+from demeanor.core.options import Fusion, Options, SpeechModel
 from demeanor.core.packets import Frame, Sound
+from demeanor.core.profile import Profile
 from demeanor.core.progress import Progress, silent
-from demeanor.core.result import Result, Source
+from demeanor.core.result import Result, Source, source_path
 from demeanor.media.text import TEXT_SUFFIXES, plain_lines, read_lines
 from demeanor.models.store import Store
-from demeanor.pipeline.assemble import Observed, assemble
-from demeanor.pipeline.timeline import moments
+from demeanor.pipeline.assemble import Given, Observed, assemble
 from demeanor.pipeline.toolkit import Toolkit
 from demeanor.report import folder
 
-PathLike = str | os.PathLike[str]
-
-
-def _checked(given: PathLike) -> Path:
-    path = Path(given)
-    if not path.is_file():
-        raise InputError(path, "a folder, not a file" if path.is_dir() else "no such file")
-    if not os.access(path, os.R_OK):
-        raise InputError(path, "no permission to read it")
-    if not path.stat().st_size:
-        raise InputError(path, "the file is empty")
-    return path
-
-
-def source_path(path: Path) -> str:
-    """How a result names its file. Bytes of the name that are not text become question marks."""
-    return str(path.resolve()).encode(errors="replace").decode()
+if TYPE_CHECKING:
+    from demeanor.pipeline.live import Live
+    from demeanor.sensors import Sensors
 
 
 class Analyzer:
     """Analyzes one input after another, and keeps each model loaded from its first need.
 
-    `models` is the folder for downloaded models. `progress` is told how far the work has come.
+    `models` is the folder for downloaded models, and `trained` are folders from `demeanor train`.
+    `threads` limits those that transcribe. `progress` is told how far the work has come.
     The other arguments are described by `Options`.
     """
 
@@ -55,13 +44,20 @@ class Analyzer:
         speech_model: SpeechModel = "base",
         language: str | None = None,
         speakers: int | None = None,
+        fusion: Fusion = "reliability",
+        sensor_arousal: bool = False,
         models: PathLike | None = None,
+        trained: PathLike | Sequence[PathLike] = (),
+        threads: int | None = None,
         progress: Progress = silent,
     ) -> None:
         self.options = Options.checked(
-            fps=fps, speech_model=speech_model, language=language, speakers=speakers
-        )
-        self._toolkit = Toolkit(self.options, Store(Path(models) if models else None, progress))
+            fps=fps, speech_model=speech_model, language=language, speakers=speakers,
+            fusion=fusion, sensor_arousal=sensor_arousal,
+        )  # fmt: skip
+        folders = [trained] if isinstance(trained, str | os.PathLike) else trained
+        store = Store(Path(models) if models else None, progress)
+        self.toolkit = Toolkit(self.options, store, [Path(name) for name in folders], threads)
         self._progress = progress
 
     def analyze(
@@ -69,31 +65,37 @@ class Analyzer:
         path: PathLike,
         *,
         transcript: PathLike | None = None,
+        profile: PathLike | Profile | None = None,
+        sensors: "Sensors | None" = None,
+        subject: str | None = None,
         out: PathLike | None = None,
         overlay: bool = False,
     ) -> Result:
         """Analyze a video, sound, picture, text or transcript file.
 
-        `transcript` is an SRT or WebVTT file to use instead of recognizing speech. `out` is a
-        folder for the report and tables; with `overlay` it gets the video with readings drawn on.
+        `transcript` is an SRT or WebVTT file to use instead of recognizing speech. `subject` is the
+        person whom `profile` and `sensors` belong to. `out` is a folder for the report and tables;
+        with `overlay` it gets the video with readings drawn on.
         """
-        file = _checked(path)
-        lines = None if transcript is None else read_lines(_checked(transcript))
+        file = readable(path)
+        lines = None if transcript is None else read_lines(readable(transcript))
         if lines and not lines[-1].span.end:
-            raise InputError(
-                str(transcript), "has no times, so it cannot be matched to a recording"
-            )
+            raise InputError(str(transcript), "has no times, so it cannot be matched to a recording")
+        if isinstance(profile, str | os.PathLike):
+            profile = Profile.load(Path(profile))
+        given = Given(lines, profile=profile, subject=subject)
+        self.toolkit.fusion()  # so that a model that does not fit is refused before the work
         if out is None:
             if overlay:
                 raise DemeanorError("an overlay needs `out`, a folder to be written to")
-            return self._analyze(file, lines, None)
+            return self._analyze(file, given, sensors, None)
         with folder.staged(Path(out)) as stage:
-            result = self._analyze(file, lines, stage)
+            result = self._analyze(file, given, sensors, stage)
             if overlay and result.source.kind == "video":
                 from demeanor.report.overlay import write_overlay
 
                 write_overlay(file, result, stage / folder.OVERLAY, self._progress)
-            folder.write_result(stage, result, moments(result))
+            folder.write_result(stage, result)
         return result
 
     def analyze_text(self, text: str) -> Result:
@@ -101,89 +103,93 @@ class Analyzer:
         if len(text) > MAX_TEXT_BYTES:
             raise InputError("the text", f"more than {MAX_TEXT_BYTES // 10**6} MB, the limit")
         lines = plain_lines(text.encode(errors="replace").decode())
-        return assemble(Observed(), Source(path=None, kind="text"), self._toolkit, lines)
+        return assemble(Observed(), Source(path=None, kind="text"), self.toolkit, Given(lines))
 
-    def _analyze(self, file: Path, lines: list[Line] | None, stage: Path | None) -> Result:
+    def live(self, source: PathLike | int | None = None, **how: Any) -> "Live":
+        """Events from a camera, microphone, stream address or file; see `Live`."""
+        from demeanor.pipeline.live import Live
+
+        return Live(self.toolkit, source, **how)
+
+    def _analyze(
+        self, file: Path, given: Given, sensors: "Sensors | None", stage: Path | None
+    ) -> Result:
         # The work is spread over threads already, and more of them would only get in the way.
         with threadpool_limits(1, "blas"):
-            if file.suffix.lower() in TEXT_SUFFIXES:
-                result = self._text(file)
-            else:
+            picture = None
+            if file.suffix.lower() not in TEXT_SUFFIXES:
                 from demeanor.media.picture import read_picture
 
                 if (picture := read_picture(file)) is None:
-                    return self._recording(file, lines, stage)
-                result = self._picture(file, picture, stage)
-        if lines:
-            raise InputError(file, "not a recording, so it cannot have a transcript")
-        return result
+                    return self._recording(file, given, sensors, stage)
+            if given.lines or sensors:
+                raise InputError(file, "not a recording, so it can have no transcript or sensors")
+            return self._picture(file, picture, given, stage) if picture else self._text(file, given)
 
-    def _text(self, file: Path) -> Result:
+    def _text(self, file: Path, given: Given) -> Result:
         lines = read_lines(file)
         spoken = any(line.name or line.span.end for line in lines)
         source = Source(path=source_path(file), kind="transcript" if spoken else "text")
-        return assemble(Observed(), source, self._toolkit, lines)
+        return assemble(Observed(), source, self.toolkit, replace(given, lines=lines))
 
-    def _picture(self, file: Path, picture: Frame, stage: Path | None) -> Result:
+    def _picture(self, file: Path, picture: Frame, given: Given, stage: Path | None) -> Result:
         from demeanor.face.stage import FaceStage
         from demeanor.report.preview import write_picture
 
-        observed = Observed.collect(
-            FaceStage(self._toolkit.faces(), self.options.fps).still(picture)
-        )
+        samples = FaceStage(self.toolkit.faces(), self.options.fps).still(picture)
         if stage:
             write_picture(picture, stage / folder.PICTURE)
         height, width = (round(length * picture.scale) for length in picture.pixels.shape[:2])
         source = Source(path=source_path(file), kind="picture", width=width, height=height)
-        return assemble(observed, source, self._toolkit)
+        return assemble(Observed.collect(samples), source, self.toolkit, given)
 
-    def _recording(self, file: Path, lines: list[Line] | None, stage: Path | None) -> Result:
+    def _recording(
+        self, file: Path, given: Given, sensors: "Sensors | None", stage: Path | None
+    ) -> Result:
         from demeanor.face.stage import frame_rate
         from demeanor.media.recording import Recording
         from demeanor.pipeline.stream import observe
         from demeanor.report.preview import recorded
 
-        def reported(packets: Iterable[Frame | Sound]) -> Generator[Frame | Sound]:
+        def reported(packets: Iterable[Frame | Sound]) -> Generator[Frame | Sound, None, None]:
             for packet in packets:
                 self._progress(file.name, recording.duration, recording.declared)
                 yield packet
 
         with Recording(file) as recording:
+            if sensors:
+                body, note = sensors.aligned(file, recording.started, recording.declared)
+                given = replace(given, sensors=body)
+                recording.notes += note
             packets = reported(recording.packets(frame_rate(self.options.fps)))
             if stage:
                 streams = {"video": bool(recording.video), "sound": bool(recording.tracks)}
                 packets = recorded(packets, stage / folder.MOVIE, recording.declared, **streams)
             with closing(packets):
-                observed = Observed.collect(
-                    observe(packets, self._toolkit, transcribe=lines is None)
-                )
+                observed = Observed.collect(observe(packets, self.toolkit, transcribe=not given.lines))
         notes = recording.notes
         if not observed.phrases:
             notes.append("No speech was found." if recording.tracks else "The file has no sound.")
-        if lines:
-            late = sum(line.span.start >= recording.duration for line in lines)
-            if late == len(lines):
+        if late := sum(line.span.start >= recording.duration for line in given.lines or ()):
+            if late == len(given.lines or ()):
                 raise InputError(file, "the transcript starts after this recording ends")
-            if late:
-                notes.append(f"{late} line(s) of the transcript come after the recording's end.")
-        width, height = recording.size or (None, None)
-        source = Source(
-            path=source_path(file), kind="video" if width else "sound",
-            duration=recording.duration, width=width, height=height,
-        )  # fmt: skip
-        return assemble(observed, source, self._toolkit, lines, notes)
+            notes.append(f"{late} line(s) of the transcript come after the recording's end.")
+        source = Source.recorded(source_path(file), recording.duration, recording.size)
+        return assemble(observed, source, self.toolkit, replace(given, notes=notes))
 
 
-def analyze(
-    path: PathLike,
-    *,
-    transcript: PathLike | None = None,
-    out: PathLike | None = None,
-    overlay: bool = False,
-    **options: Any,
-) -> Result:
-    """Analyze one file. `options` are those of `Analyzer`, which is quicker for many files."""
-    return Analyzer(**options).analyze(path, transcript=transcript, out=out, overlay=overlay)
+def analyze(path: PathLike, **options: Any) -> Result:
+    """Analyze one file, with any arguments of `Analyzer` and of its `analyze`."""
+    names = "transcript", "profile", "sensors", "subject", "out", "overlay"
+    for_file = {name: options.pop(name) for name in names if name in options}
+    return Analyzer(**options).analyze(path, **for_file)
+
+
+def live(source: PathLike | int | None = None, **options: Any) -> "Live":
+    """Events as they happen, with any arguments of `Analyzer` and of `Live`."""
+    names = "camera", "microphone", "paced", "keep", "with_sound"
+    how = {name: options.pop(name) for name in names if name in options}
+    return Analyzer(**options).live(source, **how)
 
 
 def load(path: PathLike) -> Result:
@@ -192,9 +198,17 @@ def load(path: PathLike) -> Result:
 
 
 def save(result: Result, path: PathLike) -> None:
-    """Write a result's files to a folder. If it was loaded from there, its report keeps the recording."""
+    """Write a result's files to a folder. If it came from there, its report keeps the recording."""
     target = Path(path)
     with folder.staged(target) as stage:
         if (target / folder.RESULT).exists() and folder.read_json(target).source == result.source:
             folder.keep_media(target, stage)
-        folder.write_result(stage, result, moments(result))
+        folder.write_result(stage, result)
+
+
+def tables(result: Result) -> dict[str, Any]:
+    """The result's tables by name, as pandas frames."""
+    with needs_extra("export"):
+        from demeanor.report.exports import frames
+
+    return frames(result)

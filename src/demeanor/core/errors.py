@@ -1,5 +1,7 @@
 """Errors whose message is one line, fit to show to a user."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -19,3 +21,21 @@ class InputError(DemeanorError):
 
 class ModelError(DemeanorError):
     """A model is missing, damaged or cannot be downloaded."""
+
+
+@contextmanager
+def needs_extra(name: str) -> Iterator[None]:
+    """Around imports that the default install does not have."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise DemeanorError(
+            f"{error.name} is missing: install Demeanor with its `{name}` extra, "
+            f'as in pip install ".[{name}]"'
+        ) from error
+
+
+def one_line(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

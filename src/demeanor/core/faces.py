@@ -2,78 +2,62 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from demeanor.core.arrays import Array
 from demeanor.core.labels import EMOTIONS, Emotion
-from demeanor.core.reading import SURE, Reading, affect
+from demeanor.core.reading import SURE, Reading, packed
 from demeanor.core.span import Span
+from demeanor.core.table import Table
 
 BOX = ("x", "y", "width", "height")
 POSE = ("pose_Rx", "pose_Ry", "pose_Rz")  # OpenFace's names: pitch, yaw and roll in radians
 CLEAR = 0.4  # a face of lower quality is too small, dark or turned away to rely on
+UNADAPTED = "unadapted_"  # before the name of a column that a profile has changed
 _BRIDGED = 1.0  # seconds for which a face may be lost and still count as there
 
 
 @dataclass(frozen=True, eq=False)
-class FaceTable:
-    """Columns by name, sorted by time. NaN is a value that cannot be measured."""
-
+class FaceTable(Table):
     columns: dict[str, Array] = field(
         default_factory=lambda: {name: np.zeros(0) for name in ("time", "person", *BOX)}
     )
 
     @classmethod
-    def of(
-        cls, person: str, times: Array, boxes: Array, labels: Sequence[Emotion],
-        probabilities: Array, quality: Array, **more: Array,
-    ) -> "FaceTable":  # fmt: skip
-        valence, arousal = affect(labels, probabilities).T
-        columns = {
-            "time": times.round(3),
-            "person": np.full(len(times), person),
-            **dict(zip(BOX, boxes.round().astype(int).T, strict=True)),
-            "emotion": np.array(labels)[probabilities.argmax(1)],
-            "confidence": probabilities.max(1),
-            "uncertain": (probabilities.max(1) < SURE) | (quality < CLEAR),
-            "valence": valence,
-            "arousal": arousal,
-            **{
-                f"p_{label}": chances
-                for label, chances in zip(labels, probabilities.T, strict=True)
-            },
-            "quality": quality,
-            **more,
-        }
-        return cls(
-            {n: c.astype(float).round(4) if c.dtype.kind == "f" else c for n, c in columns.items()}
+    def of(cls, person: str, times: Array, boxes: Array) -> Self:
+        places = dict(zip(BOX, boxes.round().astype(int).T, strict=True))
+        return cls({"time": times.round(3), "person": np.full(len(times), person), **places})
+
+    def read_as(
+        self, labels: Sequence[Emotion], chances: Array, affect: Array, quality: Array
+    ) -> Self:
+        return self.changed(
+            emotion=np.array(labels)[chances.argmax(1)],
+            confidence=chances.max(1),
+            uncertain=(chances.max(1) < SURE) | (quality < CLEAR),
+            valence=affect[:, 0],
+            arousal=affect[:, 1],
+            **{f"p_{label}": column for label, column in zip(labels, chances.T, strict=True)},
+            quality=quality,
         )
 
-    @classmethod
-    def joined(cls, tables: Sequence["FaceTable"]) -> "FaceTable":
-        if not (tables := [table for table in tables if len(table)]):
-            return cls()
-        whole = cls({name: np.concatenate([t[name] for t in tables]) for name in tables[0].columns})
-        return whole.rows(np.argsort(whole["time"], kind="stable"))
+    @property
+    def labels(self) -> list[Emotion]:
+        return [label for label in EMOTIONS if f"p_{label}" in self.columns]
 
-    def __len__(self) -> int:
-        return len(self["time"])
+    @property
+    def chances(self) -> Array:
+        return np.column_stack([self[f"p_{label}"] for label in self.labels])
 
-    def __getitem__(self, name: str) -> Array:
-        return self.columns[name]
-
-    def rows(self, chosen: Array | slice) -> "FaceTable":
-        return FaceTable({name: column[chosen] for name, column in self.columns.items()})
-
-    def of_person(self, person: str) -> "FaceTable":
-        return self.rows(self["person"].astype(str) == person)
-
-    def called(self, person: str) -> "FaceTable":
-        return FaceTable({**self.columns, "person": np.full(len(self), person)})
-
-    def during(self, span: Span) -> "FaceTable":
-        return self.rows(slice(*np.searchsorted(self["time"], (span.start, span.end))))
+    def unadapted(self) -> Self:
+        before = {n.removeprefix(UNADAPTED): self[n] for n in self.header if n.startswith(UNADAPTED)}
+        if not before or not len(self):
+            return self
+        table = self.changed(**before)
+        affect = np.column_stack([table["valence"], table["arousal"]])
+        return table.read_as(table.labels, table.chances, affect, table["quality"])
 
     def presence(self, fps: float, duration: float) -> list[Span]:
         """When one person's face is in view."""
@@ -90,6 +74,10 @@ class FaceTable:
         """The rows as one reading, in which the clearer faces count for more."""
         if not len(self):
             return None
-        labels = [label for label in EMOTIONS if f"p_{label}" in self.columns]
-        chances = np.array([self[f"p_{label}"] for label in labels]) @ (self["quality"] + 0.01)
-        return Reading.of(labels, chances, weak=weak or self["quality"].mean() < CLEAR)
+        weights, quality = self["quality"] + 0.01, self["quality"].mean()
+        weights /= weights.sum()
+        means = {n: weights @ self[n] for n in ("valence", "arousal", "intensity", "unfamiliar")}
+        return Reading.of(
+            self.labels, weights @ self.chances, weak=weak or quality < CLEAR,
+            reliability=quality / (1 + weak), features=packed(self.columns.get("features")), **means,
+        )  # fmt: skip

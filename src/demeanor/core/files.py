@@ -1,9 +1,25 @@
-"""Writing files so that a reader sees the old one or the new one, never a part."""
+"""Checking a file before it is read, and writing one so that nobody sees a part of it."""
 
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from demeanor.core.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def readable(given: PathLike) -> Path:
+    path = Path(given)
+    if not path.is_file():
+        raise InputError(path, "a folder, not a file" if path.is_dir() else "no such file")
+    if not os.access(path, os.R_OK):
+        raise InputError(path, "no permission to read it")
+    if not path.stat().st_size:
+        raise InputError(path, "the file is empty")
+    return path
 
 
 @contextmanager

@@ -41,3 +41,31 @@ COORDINATES: dict[Emotion, tuple[float, float]] = {
     "trust": (0.55, -0.1),
     "anticipation": (0.3, 0.35),
 }
+POSITIVE: tuple[Emotion, ...] = ("joy", "trust")
+NEGATIVE: tuple[Emotion, ...] = ("sadness", "anger", "fear", "disgust", "contempt")
+
+Intent = Literal["inform", "ask", "direct", "commit"]
+INTENTS: tuple[Intent, ...] = get_args(Intent)
+
+# Plutchik's wheel, clockwise from the top: each emotion when mild, usual and intense.
+WHEEL: dict[Emotion, tuple[str, str, str]] = {
+    "joy": ("serenity", "joy", "ecstasy"),
+    "trust": ("acceptance", "trust", "admiration"),
+    "fear": ("apprehension", "fear", "terror"),
+    "surprise": ("distraction", "surprise", "amazement"),
+    "sadness": ("pensiveness", "sadness", "grief"),
+    "disgust": ("boredom", "disgust", "loathing"),
+    "anger": ("annoyance", "anger", "rage"),
+    "anticipation": ("interest", "anticipation", "vigilance"),
+}
+# Each emotion with the one that lies one, two and three petals on. Opposites make no pair.
+_DYADS = (
+    "love submission awe disapproval remorse contempt aggressiveness optimism",
+    "guilt curiosity despair unbelief envy cynicism pride hope",
+    "delight sentimentality shame outrage pessimism morbidness dominance anxiety",
+)
+PAIRS: dict[frozenset[Emotion], str] = {
+    frozenset((first, list(WHEEL)[(at + step) % 8])): name
+    for step, names in enumerate(_DYADS, 1)
+    for at, (first, name) in enumerate(zip(WHEEL, names.split(), strict=True))
+}

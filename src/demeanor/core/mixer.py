@@ -4,7 +4,7 @@ import numpy as np
 
 from demeanor.core.arrays import Array
 
-_MEMORY = 0.99  # per block: about ten seconds
+_MEMORY = 0.995  # per block: about ten seconds
 _OPPOSED = 0.3  # the correlation from which a channel's polarity counts as known
 
 

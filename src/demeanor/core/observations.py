@@ -1,15 +1,18 @@
 """What the stages observe, before it is known who is who."""
 
 from array import array
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
 from demeanor.core.arrays import Array
+from demeanor.core.reading import Verdict
 from demeanor.core.span import Span
 
 VOICE_STEP = 0.1  # seconds per row of the voice model's output
-MOUTH_STEP = 0.02  # and per value within a row of `mouth`
+MOUTH_STEP = 0.02  # and per value within a row of `mouth` and `pitch`
+_READ = [field.name for field in fields(Verdict)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +26,7 @@ class FaceSample:
     measures: Array  # of the face's shape, one per action unit
     mouth: float  # how far it is open
     quality: float  # from 0 to 1
-    expression: Array | None = None  # probabilities, at the frames that get a reading
+    expression: Verdict | None = None  # at the frames that get a reading
     faceprint: Array | None = None  # now and then
     change: float | None = None  # now and then: how far it differs from a moved copy of itself
     thumbnail: bytes | None = None  # whenever this is the track's best view so far
@@ -42,8 +45,9 @@ class Track:
         for name in ("time", "box", "pose", "measures", "mouth", "quality"):
             self._extend(name, getattr(sample, name))
         self._extend("read", sample.expression is not None)
-        if sample.expression is not None:
-            self._extend("expression", sample.expression)
+        for name in _READ if sample.expression else ():
+            if (value := getattr(sample.expression, name)) is not None:
+                self._extend(name, value)
         if sample.faceprint is not None:
             self.faceprints.append(sample.faceprint * np.float32(sample.quality + 0.05))
         if sample.change is not None:
@@ -52,12 +56,16 @@ class Track:
             self.thumbnail = sample.quality, sample.thumbnail
 
     def _extend(self, name: str, values: Array | float) -> None:
-        self._columns.setdefault(name, array("d")).extend(np.ravel(values).tolist())
+        kind = "d" if name == "time" else "f"
+        self._columns.setdefault(name, array(kind)).extend(np.ravel(values).tolist())
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._columns
 
     def __getitem__(self, name: str) -> Array:
-        """A row per sample; `expression` has one per sample that is `read`."""
-        column = np.frombuffer(self._columns[name])
-        rows = int(self["read"].sum()) if name == "expression" else len(self._columns["time"])
+        """A row per sample; the expression's columns have one per sample that is `read`."""
+        column = np.asarray(self._columns[name])
+        rows = np.count_nonzero(self["read"]) if name in _READ else len(self._columns["time"])
         return column if len(column) == rows else column.reshape(rows, -1)
 
     @property
@@ -86,11 +94,26 @@ class VoiceSteps:
     """Speech as rows of `VOICE_STEP` seconds. The mean of some rows describes their stretch."""
 
     times: Array  # the middle of each
-    tone: Array  # logits
     voiceprints: Array
     overlap: Array  # the probability that a second person speaks
     mouth: Array  # how far a mouth would open to make this sound
     power: Array  # by channel
+    pitch: Array  # in hertz; 0 where there is no voice
+    mfcc: Array
+    tone: dict[str, Array]  # by head
+
+    @classmethod
+    def joined(cls, parts: Sequence["VoiceSteps"]) -> "VoiceSteps":
+        return cls(
+            *(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)[:-1]),
+            tone={head: np.concatenate([p.tone[head] for p in parts]) for head in parts[0].tone},
+        )
+
+    def __getitem__(self, rows: slice | Array) -> "VoiceSteps":
+        return VoiceSteps(
+            *(getattr(self, f.name)[rows] for f in fields(self)[:-1]),
+            tone={head: values[rows] for head, values in self.tone.items()},
+        )
 
     def during(self, span: Span) -> slice:
         return slice(*np.searchsorted(self.times, (span.start, span.end)).tolist())

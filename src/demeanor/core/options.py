@@ -1,23 +1,27 @@
 """What a user can choose about an analysis. Every result records the options that made it."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from demeanor.core.errors import DemeanorError
+from demeanor.core.reading import Record
 
 SpeechModel = Literal["tiny", "base", "small", "medium", "large-v3-turbo"]
+Learned = Literal["forest", "adaboost", "mlp", "features", "attention"]
+Fusion = Literal["reliability", "product", "sum", "vote", Learned]
+LEARNED: tuple[Learned, ...] = get_args(Learned)
 
 
-class Options(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", json_schema_serialization_defaults_required=True
-    )
+class Options(Record):
+    model_config = ConfigDict(extra="forbid")
 
     fps: float = Field(5.0, ge=0.1, le=120, description="Face readings a second.")
     speech_model: SpeechModel = Field("base", description="The size of Whisper that transcribes.")
     language: str | None = Field(None, description="The spoken language's code; null to detect it.")
     speakers: int | None = Field(None, ge=1, le=50, description="How many speak; null to count.")
+    fusion: Fusion = Field("reliability", description="How the channels are fused.")
+    sensor_arousal: bool = Field(False, description="Whether sensed stress joins fused arousal.")
 
     @field_validator("language")
     @classmethod

@@ -5,6 +5,7 @@ They are rules of thumb, not readings of the mind.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -75,7 +76,7 @@ def _swinging(times: Array, angle: Array, across: Array) -> Array:
     """Where the head goes quickly to and fro at least three times, mostly along one axis."""
     swings = []
     points = _turning_points(angle)
-    for start, end in zip(points, points[1:], strict=False):
+    for start, end in pairwise(points):
         part = angle[start : end + 1]
         share = (part - part[0]) / (part[-1] - part[0])
         # Time the movement itself, without any rest before or after it.
@@ -87,7 +88,7 @@ def _swinging(times: Array, angle: Array, across: Array) -> Array:
     mask = np.zeros(len(times), bool)
     linked = [
         a[3] == b[2] and times[b[0]] - times[a[1]] < 0.45
-        for a, b in zip(swings, swings[1:], strict=False)
+        for a, b in pairwise(swings)
     ]
     for start, end in runs(np.array(linked, bool)):
         if end - start >= 2:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -68,6 +68,19 @@ class FaceFinder:
                 found.append(face)
                 taken.append(face.square)
         return found
+
+    def find_in_picture(self, pixels: Array) -> list[Face]:
+        """Faces of any size. The detector needs room around a face, which a tight crop lacks."""
+        if found := self.find(pixels, levels=3):
+            return found
+        height, width, _ = pixels.shape
+        margin = max(height, width) // 2
+        hits = self._detect(cv2.copyMakeBorder(pixels, *[margin] * 4, cv2.BORDER_REPLICATE), 0, 0, 4 * margin)
+        for _, square in sorted(hits, key=lambda hit: -hit[0]):
+            moved = replace(square, x=square.x - margin, y=square.y - margin)
+            if face := self.follow(pixels, moved, settle=True):
+                return [face]
+        return []
 
     def follow(self, pixels: Array, square: Square, *, settle: bool = False) -> Face | None:
         """The face in or near `square`. Looks again if it has moved far, or is to `settle`."""

@@ -74,7 +74,7 @@ class FaceStage:
 
     def still(self, frame: Frame) -> list[FaceSample]:
         """Every face in a picture, from left to right."""
-        faces = sorted(self._models.finder.find(frame.pixels, levels=3), key=lambda f: f.square.x)
+        faces = sorted(self._models.finder.find_in_picture(frame.pixels), key=lambda f: f.square.x)
         tracks = [self._start(face, 0.0) for face in faces]
         for track in tracks:
             track.print_due = math.inf

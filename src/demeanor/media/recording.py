@@ -1,6 +1,7 @@
 """A video or sound file as one stream of timed packets."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -35,9 +36,7 @@ class Recording:
         if path.suffix.lower() == ".wav":  # spares a search for DTS that outlasts a short clip
             options["max_probe_packets"] = "1"
         try:
-            self._container = av.open(
-                f"file:{path}", container_options=options, metadata_errors="replace"
-            )
+            self._container = av.open(path, container_options=options)
         except av.FFmpegError as error:
             raise InputError(
                 path, "not a video, sound or picture format that can be read, or damaged"
@@ -88,6 +87,14 @@ class Recording:
         if len(kept) < len(tracks):
             self.notes.append("Sound tracks in another language or with commentary were left out.")
         return kept
+
+    @property
+    def started(self) -> float | None:
+        """When the file says that it was made, in seconds since 1970."""
+        try:
+            return datetime.fromisoformat(self._container.metadata["creation_time"]).timestamp()
+        except (KeyError, ValueError):
+            return None
 
     def _check_length(self, seconds: float) -> None:
         if seconds > MAX_HOURS * 3600:

@@ -20,7 +20,7 @@ class MovieWriter:
     def __init__(
         self, path: Path, size: tuple[int, int] | None, sound_bits: int | None, crf: int
     ) -> None:
-        self._container = av.open(f"file:{path}", "w", format="mp4")
+        self._container = av.open(path, "w", format="mp4")
         self._video = self._audio = None
         self._last_time, self._samples = -1, 0
         if size:

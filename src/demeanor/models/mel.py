@@ -19,11 +19,11 @@ def _filters(bands: int) -> Array:
     return FeatureExtractor.get_mel_filters(SAMPLE_RATE, len(_WINDOW), bands).T.astype(np.float32)
 
 
-def mel_power(samples: Array, bands: int) -> Array:
-    """(frames, bands), a frame every `HOP` samples."""
+def mel_power(samples: Array, bands: int, every: int = 1) -> Array:
+    """(frames, bands), a frame `every` `HOP` samples."""
     gain = np.float32(_LEVEL / (samples.std() + 1e-7))
     padded = np.pad(samples.astype(np.float32, copy=False), len(_WINDOW) // 2, mode="reflect")
-    frames = np.lib.stride_tricks.sliding_window_view(padded, len(_WINDOW))[::HOP][:-1]
+    frames = np.lib.stride_tricks.sliding_window_view(padded, len(_WINDOW))[::HOP][:-1:every]
     spectrum = np.fft.rfft(frames * (_WINDOW * gain))
     return (spectrum.real**2 + spectrum.imag**2) @ _filters(bands)
 

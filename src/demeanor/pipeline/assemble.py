@@ -4,15 +4,33 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from demeanor.core.faces import FaceTable
 from demeanor.core.limits import MAX_FACES
 from demeanor.core.observations import FaceSample, Heard, Line, Track
+from demeanor.core.profile import Profile
 from demeanor.core.result import Cue, Result, Segment, Source
+from demeanor.core.span import Span
+from demeanor.core.table import Table
+from demeanor.face.shape import UNITS
 from demeanor.people.faces import FaceGroups, group_faces
 from demeanor.pipeline.hearing import Hearing, hear, language, read_stretch
 from demeanor.pipeline.sight import Sight
+from demeanor.pipeline.subject import Roll, WhoError
 from demeanor.pipeline.timeline import completed
 from demeanor.pipeline.toolkit import Toolkit
+
+
+@dataclass(frozen=True)
+class Given:
+    """What is known of a recording besides what the stages observe."""
+
+    lines: Sequence[Line] | None = None
+    notes: Sequence[str] = ()
+    profile: Profile | None = None
+    sensors: Table | None = None
+    subject: str | None = None  # whom the profile and the sensors belong to
 
 
 @dataclass
@@ -22,17 +40,22 @@ class Observed:
     tracks: dict[int, Track] = field(default_factory=lambda: defaultdict(Track))
     phrases: list[Heard] = field(default_factory=list)
     crowded: bool = False
+    _frame: tuple[float, int] = (-1.0, 0)  # the latest one's time, and its faces so far
+
+    def add(self, observation: FaceSample | Heard) -> None:
+        if isinstance(observation, Heard):
+            self.phrases.append(observation)
+            return
+        self.tracks[observation.track].add(observation)
+        time, faces = self._frame
+        self._frame = observation.time, faces + 1 if observation.time == time else 1
+        self.crowded |= self._frame[1] == MAX_FACES
 
     @classmethod
     def collect(cls, observations: Iterable[FaceSample | Heard]) -> "Observed":
-        observed, time, faces = cls(), -1.0, 0
+        observed = cls()
         for observation in observations:
-            if isinstance(observation, Heard):
-                observed.phrases.append(observation)
-            else:
-                observed.tracks[observation.track].add(observation)
-                time, faces = observation.time, faces + 1 if observation.time == time else 1
-                observed.crowded |= faces == MAX_FACES
+            observed.add(observation)
         return observed
 
 
@@ -77,47 +100,61 @@ def _notes(
     return [note for applies, note in notes if applies]
 
 
-def assemble(
-    observed: Observed,
-    source: Source,
-    toolkit: Toolkit,
-    lines: Sequence[Line] | None = None,
-    notes: Sequence[str] = (),
-) -> Result:
+def _belonging(given: Given, roll: Roll) -> tuple[dict[str, Profile], Table, list[str]]:
+    """The profile and the sensors with their people, or else a note on why they are left out."""
+    profiles, sensors, notes = {}, Table(), []
+    try:
+        if given.profile:
+            profiles = dict.fromkeys(roll.profiled(given.profile, given.subject), given.profile)
+    except WhoError as error:
+        notes.append(f"The profile was not applied: {error}.")
+    if given.sensors:
+        person = ""
+        try:
+            person = roll.find(given.subject)
+        except WhoError as error:
+            notes.append(f"The sensors are shown but belong to nobody: {error}.")
+        sensors = given.sensors.changed(person=np.full(len(given.sensors), person))
+    return profiles, sensors, notes
+
+
+def assemble(observed: Observed, source: Source, toolkit: Toolkit, given: Given) -> Result:
     groups = _faces(observed, source)
     # A track too short to hold a reading still counts as part of a person, but not as one.
     faces = [tracks for tracks in groups.people if any(track["read"].any() for track in tracks)]
-    hearing = hear(observed.phrases, lines, faces, toolkit.options.speakers)
+    hearing = hear(observed.phrases, given.lines, faces, toolkit.options.speakers)
     face_ids, speaker_ids = _ids(faces, hearing)
     read = [read_stretch(s, speaker_ids[s.speaker], hearing, toolkit) for s in hearing.stretches]
     segments = [segment for segment, _ in read]
+    everyone = sorted({*face_ids.values(), *speaker_ids.values()}, key=lambda id_: int(id_[1:]))
+    names = dict.fromkeys(everyone) | {speaker_ids[s]: name for s, name in hearing.names.items()}
+    profiles, sensors, left_out = _belonging(given, Roll(names, face_ids.values()))
 
-    tables, thumbnails = [], {}
+    tables, thumbnails, rest = [], {}, {}
     cues: list[Cue] = []
     for at, person in face_ids.items():
-        tracks = [track for track in faces[at] if track["read"].any()]
-        sight = Sight(person, tracks, toolkit.faces().expression().labels)
+        known = profiles[person].rest if person in profiles else {}
+        resting = np.array([known.get(unit, 0) for unit in UNITS]) if known else None
+        sight = Sight(person, faces[at], toolkit.faces().expression().labels, resting)
         tables.append(sight.table())
+        rest[person] = dict(zip(UNITS, sight.rest.tolist(), strict=True))
         cues += sight.cues([segment.span for segment in segments if segment.person == person])
         thumbnails[person] = sight.thumbnail()
 
-    names = dict.fromkeys(
-        sorted({*face_ids.values(), *speaker_ids.values()}, key=lambda p: int(p[1:]))
-    )
-    names |= {speaker_ids[speaker]: name for speaker, name in hearing.names.items()}
     end = max([source.duration, *(segment.end for segment in segments)])
+    unread = sum(foreign for _, foreign in read)
     result = Result(
-        source=source.model_copy(update={"language": language(hearing.stretches), "duration": end}),
+        source=source.changed(language=language(hearing.stretches), duration=end),
         options=toolkit.options,
         versions=toolkit.versions(),
-        notes=[
-            *notes,
-            *_notes(source, observed, groups, segments, sum(unread for _, unread in read)),
-        ],
+        notes=[*given.notes, *_notes(source, observed, groups, segments, unread), *left_out],
         people=[],
         segments=segments,
         cues=sorted(cues, key=lambda cue: cue.start),
+        rest=rest,
+        profiles=profiles,
         faces=FaceTable.joined(tables),
+        sensors=sensors.during(Span(0, end)),
         thumbnails=thumbnails,
     )
-    return completed(result, names)
+    return completed(result, names, toolkit.fusion())

@@ -1,4 +1,4 @@
-"""Naming and merging the people in a finished result."""
+"""Changing a finished result: naming and merging people, and applying a profile."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -6,59 +6,68 @@ from typing import TypeVar
 import numpy as np
 
 from demeanor.core.errors import DemeanorError
-from demeanor.core.faces import FaceTable
-from demeanor.core.result import Person, Result, Timed
+from demeanor.core.options import Options
+from demeanor.core.profile import Profile
+from demeanor.core.result import Result, Timed
 from demeanor.core.span import clock_time
+from demeanor.core.table import Table
+from demeanor.fusion.methods import RULES
+from demeanor.pipeline.subject import Roll
 from demeanor.pipeline.timeline import completed
 
 T = TypeVar("T", bound=Timed)
+AnyTable = TypeVar("AnyTable", bound=Table)
 
 
-def _find(result: Result, who: str) -> Person:
-    for key in ("id", "label"):
-        if (
-            len(found := [p for p in result.people if getattr(p, key).casefold() == who.casefold()])
-            == 1
-        ):
-            return found[0]
-    known = ", ".join(f"{p.id} ({p.name})" if p.name else p.id for p in result.people) or "nobody"
-    raise DemeanorError(f"{who!r} does not name one person; this result has {known}")
+def _fused_anew(result: Result, names: dict[str, str | None]) -> Result:
+    """A learned method may read embeddings, which no stored result has: the default stands in."""
+    if (method := result.options.fusion) not in RULES:
+        options = result.options.changed(fusion=Options().fusion)
+        note = f"After editing, the channels were fused by {options.fusion}, not by {method}."
+        result = result.changed(options=options, notes=[*result.notes, note])
+    return completed(result, names, RULES[result.options.fusion])
 
 
 def rename(result: Result, who: str, name: str) -> Result:
     """The result with one person, given by id or name, called `name`."""
-    person = _find(result, who)
-    named = person.model_copy(update={"name": " ".join(name.split()) or None})
-    return result.model_copy(
-        update={"people": [named if p is person else p for p in result.people]}
+    person, name = Roll.of(result).find(who), " ".join(name.split())
+    return result.changed(
+        people=[p.changed(name=name or None) if p.id == person else p for p in result.people]
     )
 
 
 def merge(result: Result, who: str, other: str) -> Result:
     """The result with `other` made part of `who`, and their channels fused anew."""
-    kept, gone = _find(result, who), _find(result, other)
-    if kept is gone:
+    roll = Roll.of(result)
+    kept, gone = roll.find(who), roll.find(other)
+    if kept == gone:
         raise DemeanorError(f"{who} and {other} are one person already")
-    tables = {person.id: result.faces.of_person(person.id) for person in result.people}
-    twice = np.isin(tables[gone.id]["time"], tables[kept.id]["time"])
-    if twice.any():
-        at = clock_time(tables[gone.id]["time"][twice][0])
-        raise DemeanorError(
-            f"{kept.label} and {gone.label} are both in view at {at}, so they are two people"
-        )
-    tables[gone.id] = tables[gone.id].called(kept.id)
+    twice = np.intersect1d(*(result.faces.of_person(person)["time"] for person in (kept, gone)))
+    if len(twice):
+        at = clock_time(twice[0])
+        raise DemeanorError(f"{who} and {other} are both in view at {at}, so they are two people")
 
     def moved(items: Sequence[T]) -> list[T]:
-        return [
-            i.model_copy(update={"person": kept.id}) if i.person == gone.id else i for i in items
-        ]
+        return [item.changed(person=kept) if item.person == gone else item for item in items]
 
-    thumbnails = dict(result.thumbnails)
-    if picture := thumbnails.pop(gone.id, None):
-        thumbnails.setdefault(kept.id, picture)
-    names = {person.id: person.name for person in result.people if person is not gone}
-    update = {
-        "faces": FaceTable.joined(list(tables.values())), "thumbnails": thumbnails,
-        "segments": moved(result.segments), "cues": moved(result.cues),
-    }  # fmt: skip
-    return completed(result.model_copy(update=update), {**names, kept.id: kept.name or gone.name})
+    def relabelled(table: AnyTable) -> AnyTable:
+        people = table["person"].astype(str)
+        return table.changed(person=np.where(people == gone, kept, people))
+
+    by_person = {name: dict(getattr(result, name)) for name in ("thumbnails", "rest", "profiles")}
+    names = dict(roll.names)
+    for values in *by_person.values(), names:
+        if value := values.pop(gone, None):
+            values[kept] = values.get(kept) or value
+    merged = result.changed(
+        segments=moved(result.segments), cues=moved(result.cues), faces=relabelled(result.faces),
+        sensors=relabelled(result.sensors), **by_person,
+    )  # fmt: skip
+    return _fused_anew(merged, names)
+
+
+def with_profile(result: Result, profile: Profile, subject: str | None = None) -> Result:
+    """The result as a profile changes its readings. Action units change only in a new analysis."""
+    roll = Roll.of(result)
+    profiles = result.profiles | dict.fromkeys(roll.profiled(profile, subject), profile)
+    return _fused_anew(result.changed(profiles=profiles), dict(roll.names))

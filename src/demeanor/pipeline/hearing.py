@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from demeanor.people.lips import Lips
 from demeanor.people.speakers import OVERLAP, Speakers, find_speakers
 from demeanor.pipeline.segments import Stretch, from_lines, from_speech
 from demeanor.pipeline.toolkit import Toolkit
+from demeanor.voice.acoustics import measure
+from demeanor.words.model import Meaning
 
 OVERLAP_SECONDS = 0.5  # of two voices at once, from which a segment is marked
 MADE_OUT = 0.5  # words that Whisper gives less on average are weak evidence
@@ -42,9 +44,7 @@ def hear(
     who, names = _named(lines or ())
     if not phrases:
         return Hearing(from_lines(lines or (), who), names)
-    steps = VoiceSteps(
-        *(np.concatenate([getattr(p.steps, f.name) for p in phrases]) for f in fields(VoiceSteps))
-    )
+    steps = VoiceSteps.joined([phrase.steps for phrase in phrases])
     if lines and names:
         labels, overlapped = np.full(len(steps.times), -1), steps.overlap > OVERLAP
         for line, speaker in zip(lines, who, strict=True):
@@ -76,16 +76,17 @@ def read_stretch(
     stretch: Stretch, person: str, hearing: Hearing, toolkit: Toolkit
 ) -> tuple[Segment, bool]:
     """The stretch with its tone and words read, and whether its language kept them from being."""
-    voice, overlap = None, False
+    voice, acoustics, overlap = None, None, False
     if hearing.steps and hearing.speakers:
         rows = hearing.steps.during(stretch.span)
         overlap = bool(
             hearing.speakers.overlapped[rows].sum() * VOICE_STEP >= OVERLAP_SECONDS - 1e-6
         )
-        voice = toolkit.voice().reading(hearing.steps.tone[rows], weak=overlap)
+        if voice := toolkit.voice().reading(hearing.steps[rows], weak=overlap):
+            acoustics = measure(hearing.steps[rows], len(stretch.words))
     foreign = stretch.language not in (None, "en")
     words = stretch.english if foreign else stretch.words
-    meaning = None
+    meaning = Meaning(foreign=foreign and bool(stretch.words))
     if words:
         meaning = toolkit.words()(
             stretch.translation if foreign else stretch.text,
@@ -95,6 +96,7 @@ def read_stretch(
     segment = Segment(
         start=stretch.span.start, end=stretch.span.end, person=person, text=stretch.text or None,
         translation=stretch.translation or None, voice=voice, overlap=overlap,
-        words=meaning.reading if meaning else None, irony=meaning.irony if meaning else None,
+        words=meaning.reading, irony_words=meaning.irony, wordplay=meaning.wordplay,
+        intent=meaning.intent, acoustics=acoustics,
     )  # fmt: skip
-    return segment, meaning.foreign if meaning else foreign and bool(stretch.words)
+    return segment, meaning.foreign

@@ -15,12 +15,17 @@ from demeanor.face.cues import find_cues
 
 
 class Sight:
-    def __init__(self, person: str, tracks: Sequence[Track], labels: Sequence[Emotion]) -> None:
-        self._person, self._tracks, self._labels = person, tracks, list(labels)
-        self._expression = np.concatenate([track["expression"] for track in tracks])
-        self._rest = actions.resting(
-            self._read("measures"), self._expression[:, self._labels.index("neutral")]
-        )
+    """`rest` is the face's resting measures; without it they are found in the tracks."""
+
+    def __init__(
+        self, person: str, tracks: Sequence[Track], labels: Sequence[Emotion], rest: Array | None = None
+    ) -> None:
+        self._person, self._labels = person, list(labels)
+        self._tracks = [track for track in tracks if track["read"].any()]
+        self._chances = self._expression("chances")
+        if rest is None:
+            rest = actions.resting(self._read("measures"), self._chance("neutral"))
+        self.rest = rest
         gaps = np.concatenate([np.diff(track["time"]) for track in tracks])
         self._rate = 1 / np.median(gaps) if len(gaps) else 0.0
 
@@ -28,23 +33,30 @@ class Sight:
         """A column at the frames that have a reading."""
         return np.concatenate([track[name][track["read"] > 0] for track in self._tracks])
 
+    def _expression(self, name: str) -> Array:
+        return np.concatenate([track[name] for track in self._tracks])
+
+    def _chance(self, label: Emotion) -> Array:
+        return self._chances @ (np.array(self._labels) == label)
+
     def table(self) -> FaceTable:
-        units = actions.intensities(self._read("measures"), self._rest, self._rate)
-        return FaceTable.of(
-            self._person, self._read("time"), self._read("box"), self._labels,
-            self._expression, self._read("quality"),
+        table = FaceTable.of(self._person, self._read("time"), self._read("box")).read_as(
+            self._labels, self._chances, self._expression("affect"), self._read("quality")
+        )
+        return table.changed(
+            unfamiliar=self._expression("unfamiliar"),
             **dict(zip(POSE, self._read("pose").T, strict=True)),
-            **{f"{name}_r": values.round(2) for name, values in units.items()},
-        )  # fmt: skip
+            **actions.columns(self._read("measures"), self.rest, self._rate),
+            **({"features": self._expression("features")} if "features" in self._tracks[0] else {}),
+        )
 
     def cues(self, speech: Sequence[Span]) -> Iterator[Cue]:
-        usual = np.median(self._read("pose"), axis=0)
-        anger = self._expression[:, self._labels.index("anger")]
+        usual, anger = np.median(self._read("pose"), axis=0), self._chance("anger")
         starts, ends = (np.sort([getattr(s, edge) for s in speech]) for edge in ("start", "end"))
         read = self._read("time")
         for track in self._tracks:
             times = track["time"]
-            units = actions.intensities(track["measures"], self._rest, self._rate)
+            units = actions.intensities(track["measures"], self.rest, self._rate)
             speaking = np.searchsorted(starts, times) > np.searchsorted(ends, times)
             found = find_cues(
                 times, track["pose"] - usual, units, np.interp(times, read, anger), speaking
@@ -52,6 +64,5 @@ class Sight:
             yield from (Cue(start=s.start, end=s.end, person=self._person, cue=c) for c, s in found)
 
     def thumbnail(self) -> bytes:
-        return max(
-            self._tracks, key=lambda t: t.thumbnail[0] + min(t.span.duration, 5) / 20
-        ).thumbnail[1]
+        best = max(self._tracks, key=lambda t: t.thumbnail[0] + min(t.span.duration, 5) / 20)
+        return best.thumbnail[1]

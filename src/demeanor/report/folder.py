@@ -1,20 +1,34 @@
 """A result's folder: writing it without harm to what is there, and reading it back."""
 
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from demeanor.core.errors import InputError
-from demeanor.core.result import Moment, Result
+from demeanor.core.faces import FaceTable
+from demeanor.core.result import Result
+from demeanor.core.table import Table
 from demeanor.report import tables
 from demeanor.report.page import write_page
 
-RESULT, REPORT, FACES, PEOPLE = "result.json", "report.html", "faces.csv", "people"
+RESULT, REPORT, PEOPLE, SENSORS = "result.json", "report.html", "people", "sensors.csv"
 MOVIE, PICTURE, OVERLAY = "preview.mp4", "preview.jpg", "overlay.mp4"
+STAMP = ".done"  # what the result was made from, so that a study need not make it again
+_SCRATCH = ".demeanor-"
+
+
+def sweep(parent: Path) -> None:
+    """Remove the scratch folders that killed runs have left. A live run holds its folder's lock."""
+    for stage in parent.glob(f"{_SCRATCH}*/result"):
+        with suppress(Timeout, OSError):
+            with FileLock(stage.with_name("lock"), timeout=0):
+                shutil.rmtree(stage)
+            shutil.rmtree(stage.parent)
 
 
 @contextmanager
@@ -23,66 +37,72 @@ def staged(folder: Path) -> Iterator[Path]:
     made = [parent for parent in folder.parents if not parent.exists()]
     folder.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with TemporaryDirectory(prefix=".demeanor-", dir=folder.parent) as name:
-            stage = Path(name) / "result"
+        with TemporaryDirectory(prefix=_SCRATCH, dir=folder.parent) as name, FileLock(Path(name, "lock")):
+            stage = Path(name, "result")
             stage.mkdir()
             yield stage
             if not folder.exists():
                 stage.rename(folder)
                 return
             # Files of the user's own stay; ours that belong to the old result do not.
-            for old in (
-                *(folder / name for name in (MOVIE, PICTURE, OVERLAY)),
-                *folder.glob(f"{PEOPLE}/P*.jpg"),
-            ):
+            ours = [folder / name for name in (MOVIE, PICTURE, OVERLAY, SENSORS)]
+            (folder / STAMP).unlink(missing_ok=True)
+            for old in *ours, *folder.glob(f"{PEOPLE}/P*.jpg"):
                 if not (stage / old.relative_to(folder)).exists():
                     old.unlink(missing_ok=True)
-            for path in sorted(stage.rglob("*.*"), key=lambda path: path.name == RESULT):
+            files = (path for path in stage.rglob("*") if path.is_file())
+            for path in sorted(files, key=lambda path: (path.name == STAMP, path.name == RESULT)):
                 (target := folder / path.relative_to(stage)).parent.mkdir(exist_ok=True)
                 path.replace(target)
     finally:
         for parent in made:
-            if not any(parent.iterdir()):
+            with suppress(OSError):  # it holds something by now
                 parent.rmdir()
 
 
 def keep_media(folder: Path, stage: Path) -> None:
-    for name in MOVIE, PICTURE, OVERLAY:
+    for name in MOVIE, PICTURE, OVERLAY, STAMP:
         if (folder / name).exists():
             shutil.copy(folder / name, stage)
 
 
-def write_result(folder: Path, result: Result, moments: Iterable[Moment]) -> None:
+def preview_in(folder: Path) -> Path | None:
+    return next((folder / name for name in (MOVIE, PICTURE) if (folder / name).exists()), None)
+
+
+def write_result(folder: Path, result: Result) -> None:
     """Write every file. The page takes in the preview, if the folder holds one."""
     for person, picture in result.thumbnails.items():
         (folder / PEOPLE).mkdir(exist_ok=True)
         (folder / PEOPLE / f"{person}.jpg").write_bytes(picture)
-    tables.write_faces(folder / FACES, result.faces)
-    tables.write_segments(folder / "segments.csv", result)
-    tables.write_timeline(folder / "timeline.csv", moments)
-    tables.write_cues(folder / "cues.csv", result)
-    preview = next((folder / name for name in (MOVIE, PICTURE) if (folder / name).exists()), None)
-    write_page(folder / REPORT, result, preview)
+    for name, table in tables.every(result).items():
+        if name not in ("summary", "acoustics"):  # which result.json holds, and export writes
+            tables.write_csv(folder / f"{name}.csv", *table)
+    write_page(folder / REPORT, result, preview_in(folder))
     (folder / RESULT).write_text(result.model_dump_json(indent=1), encoding="utf-8")
 
 
 def read_json(folder: Path) -> Result:
-    """A stored result without its face table and thumbnails."""
+    """A stored result without its timed tables and thumbnails."""
     try:
         return Result.model_validate_json((folder / RESULT).read_bytes())
     except OSError as error:
         raise InputError(folder, f"holds no {RESULT}") from error
     except ValidationError as error:
-        raise InputError(
-            folder / RESULT, "not a result that this version of Demeanor can read"
-        ) from error
+        cause = "not a result that this version of Demeanor can read"
+        raise InputError(folder / RESULT, cause) from error
 
 
-def read_result(folder: Path) -> Result:
-    result = read_json(folder)
-    try:
-        faces = tables.read_faces(folder / FACES)
-    except (OSError, ValueError) as error:
-        raise InputError(folder / FACES, "missing, or changed since Demeanor wrote it") from error
+def read_result(path: Path) -> Result:
+    """From a result's folder, or from a file in it."""
+    folder = path.parent if path.is_file() else path
+    result, timed = read_json(folder), {}
+    for name, kind in ("faces", FaceTable), ("timeline", Table), ("sensors", Table):
+        try:
+            if name != "sensors" or (folder / SENSORS).exists():
+                timed[name] = kind(tables.read_columns(folder / f"{name}.csv"))
+        except (OSError, ValueError) as error:
+            cause = "missing, or changed since Demeanor wrote it"
+            raise InputError(folder / f"{name}.csv", cause) from error
     pictures = {path.stem: path.read_bytes() for path in folder.glob(f"{PEOPLE}/P*.jpg")}
-    return result.model_copy(update={"faces": faces, "thumbnails": pictures})
+    return result.changed(**timed, thumbnails=pictures)

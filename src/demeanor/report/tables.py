@@ -1,29 +1,39 @@
-"""The CSV files of a result."""
+"""A result as tables, and those as CSV files."""
 
 import csv
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from demeanor.core.faces import BOX, FaceTable
+from demeanor.core.arrays import Array
+from demeanor.core.faces import BOX
 from demeanor.core.labels import CHANNELS, EMOTIONS
-from demeanor.core.reading import Reading
-from demeanor.core.result import Moment, Readings, Result
+from demeanor.core.result import Balance, Body, Readings, Result, VocalRange
 from demeanor.core.span import covered
+from demeanor.core.table import Table
 
-_READING = ("emotion", "confidence", "uncertain", "valence", "arousal")
+Rows = tuple[list[str], Iterable[Sequence[Any]]]  # with their header
+
+_READING = ("emotion", "confidence", "uncertain", "valence", "arousal", "intensity")
 _CHANNELS = (*CHANNELS, "fused")
-_READINGS = [
-    *(f"{c}_{part}" for c in _CHANNELS for part in _READING),
-    "words_polarity",
-    "fused_state",
-]
+READINGS = [
+    *(f"{channel}_{part}" for channel in _CHANNELS for part in _READING),
+    "words_polarity", "fused_state", "fused_state_confidence",
+]  # fmt: skip
+SHARES = (*EMOTIONS, "uncertain")
+_SEGMENT = (
+    "text", "translation", "overlap", "irony", "irony_words", "irony_behaviour", "irony_evidence",
+    "wordplay", "intent", "unfamiliar", "expression",
+)  # fmt: skip
 SUMMARY = [
-    "file", "person", "name", "duration", "speech_seconds", *_READINGS,
-    *(f"{channel}_coverage" for channel in _CHANNELS),
-    *(f"share_{label}" for label in (*EMOTIONS, "uncertain")), "folder",
+    "file", "person", "name", "duration", "speech_seconds", *READINGS,
+    *(f"{channel}_coverage" for channel in _CHANNELS), *(f"share_{label}" for label in SHARES),
+    "face_dominant", "face_lesser", "irony_share",
+    *(f"vocal_{name}" for name in VocalRange.model_fields),
+    *(f"balance_{name}" for name in Balance.model_fields), "folder",
 ]  # fmt: skip
 
 
@@ -37,102 +47,89 @@ def cell(value: object) -> object:
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(header)
+        writer.writerow(map(cell, header))
         writer.writerows(map(cell, row) for row in rows)
 
 
-def _reading(reading: Reading | None) -> list[object]:
-    return [getattr(reading, part, None) for part in _READING]
+def _fields(record: object, names: Iterable[str]) -> list[Any]:
+    return [getattr(record, name, None) for name in names]
 
 
-def _readings(readings: Readings) -> list[object]:
-    cells = [value for channel in _CHANNELS for value in _reading(getattr(readings, channel))]
-    return [
-        *cells,
-        readings.words and readings.words.polarity,
-        readings.fused and readings.fused.state,
-    ]
+def reading_cells(readings: Readings) -> list[Any]:
+    parts = (column.partition("_") for column in READINGS)
+    return [getattr(getattr(readings, channel), name, None) for channel, _, name in parts]
 
 
-def write_segments(path: Path, result: Result) -> None:
+def segments(result: Result) -> Rows:
     names = {person.id: person.name for person in result.people}
-    header = [
-        "start",
-        "end",
-        "person",
-        "name",
-        "text",
-        "translation",
-        "overlap",
-        "irony",
-        *_READINGS,
-    ]
-    rows = (
-        [
-            s.start,
-            s.end,
-            s.person,
-            names[s.person],
-            s.text,
-            s.translation,
-            s.overlap,
-            s.irony,
-            *_readings(s),
-        ]
+    body = list(Body.model_fields) if len(result.sensors) else []
+    before = _READING if result.profiles else ()
+    header = ["start", "end", "person", "name", *_SEGMENT, *READINGS, *body]
+    return [*header, *(f"unadapted_fused_{name}" for name in before)], (
+        [s.start, s.end, s.person, names[s.person], *_fields(s, _SEGMENT), *reading_cells(s),
+         *_fields(s.body, body), *_fields((s.unadapted or s).fused, before)]
         for s in result.segments
-    )
-    write_csv(path, header, rows)
+    )  # fmt: skip
 
 
-def write_timeline(path: Path, moments: Iterable[Moment]) -> None:
-    rows = ([time, person, *_reading(reading)] for time, person, reading in moments)
-    write_csv(path, ["time", "person", *_READING], rows)
-
-
-def write_cues(path: Path, result: Result) -> None:
-    write_csv(
-        path,
-        ["start", "end", "person", "cue"],
-        ([c.start, c.end, c.person, c.cue] for c in result.cues),
+def acoustics(result: Result) -> Rows:
+    names = "pitch", "pitch_low", "pitch_high", "loudness", "voicing", "rate"
+    return ["start", "end", "person", *names, *(f"mfcc_{n}" for n in range(13))], (
+        [s.start, s.end, s.person, *_fields(s.acoustics, names), *s.acoustics.mfcc]
+        for s in result.segments
+        if s.acoustics
     )
 
 
-def write_faces(path: Path, faces: FaceTable) -> None:
-    parts = (faces.rows(slice(at, at + 4096)) for at in range(0, len(faces), 4096))
-    rows = (
-        row
-        for part in parts
-        for row in zip(*(c.tolist() for c in part.columns.values()), strict=True)
-    )
-    write_csv(path, list(faces.columns), rows)
+def cues(result: Result) -> Rows:
+    header = ["start", "end", "person", "cue"]
+    return header, (_fields(cue, header) for cue in result.cues)
 
 
-def read_faces(path: Path) -> FaceTable:
+def summary_rows(result: Result, folder: str) -> Iterator[list[Any]]:
+    """A row per person; a file in which nobody was found still has one."""
+    file = Path(result.source.path or "").name
+    for person in result.people:
+        speech = covered(s.span for s in result.of_person(person.id) if s.spoken)
+        dominant, *lesser = person.face_shares or [None]
+        yield [
+            file, person.id, person.name, result.source.duration, round(speech, 3),
+            *reading_cells(person.summary), *_fields(person.coverage, _CHANNELS),
+            *(person.shares.get(label, 0.0) if person.shares else None for label in SHARES),
+            dominant, " ".join(map(str, lesser)), person.irony,
+            *_fields(person.vocal_range, VocalRange.model_fields),
+            *_fields(person.balance, Balance.model_fields), folder,
+        ]  # fmt: skip
+    if not result.people:
+        yield [file, None, None, result.source.duration, *[None] * (len(SUMMARY) - 5), folder]
+
+
+def of_table(table: Table) -> Rows:
+    return table.header, table.records()
+
+
+def every(result: Result) -> dict[str, Rows]:
+    """Each table by its name."""
+    timed = {name: of_table(getattr(result, name)) for name in ("faces", "timeline")}
+    sensors = {"sensors": of_table(result.sensors)} if len(result.sensors) else {}
+    return {
+        "summary": (SUMMARY[:-1], (row[:-1] for row in summary_rows(result, ""))),
+        "segments": segments(result), **timed, "cues": cues(result),
+        "acoustics": acoustics(result), **sensors,
+    }  # fmt: skip
+
+
+def read_columns(path: Path) -> dict[str, Array]:
+    """The columns of a timed table that we wrote."""
     with path.open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
-    columns = dict(zip(header, np.array(rows, object).reshape(-1, len(header)).T, strict=True))
+    columns = dict(zip(header, np.array(rows, object).reshape(len(rows), len(header)).T, strict=True))
     for name, values in columns.items():
-        if name in ("person", "emotion"):
+        if name.endswith(("person", "emotion")):
             columns[name] = values.astype(str)
         elif name == "uncertain":
             columns[name] = values == "True"
         else:
-            columns[name] = np.where(values == "", "nan", values).astype(
-                int if name in BOX else float
-            )
-    return FaceTable(columns)
-
-
-def summary_rows(result: Result, folder: str) -> Iterator[list[object]]:
-    """A row per person; a file in which nobody was found still has one."""
-    file = Path(result.source.path or "").name
-    for person in result.people:
-        speech = covered(s.span for s in result.segments if s.person == person.id and s.spoken)
-        yield [
-            file, person.id, person.name, result.source.duration, round(speech, 3), *_readings(person.summary),
-            *(getattr(person.coverage, channel) for channel in _CHANNELS),
-            *(person.shares.get(label, 0.0) if person.shares else None for label in (*EMOTIONS, "uncertain")),
-            folder,
-        ]  # fmt: skip
-    if not result.people:
-        yield [file, None, None, result.source.duration, *[None] * (len(SUMMARY) - 5), folder]
+            numbers = np.where(values == "", "nan", values)
+            columns[name] = numbers.astype(int if name in BOX else float)
+    return columns

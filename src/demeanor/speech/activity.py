@@ -12,7 +12,7 @@ from demeanor.core.packets import SAMPLE_RATE, Phrase
 from demeanor.models.runtime import onnx_session
 
 STEP = 512  # samples per decision: 32 ms. The lengths below are in steps.
-BLOCK = 4 * STEP  # sound is taken in blocks of this size, however it arrives
+BLOCK = 2 * STEP  # sound is taken in blocks of this size, however it arrives
 _CONTEXT = 64
 ON, OFF = 0.5, 0.35
 PAUSE = 8  # ends a phrase
@@ -90,10 +90,10 @@ class PhraseCutter:
 
     def _listen(self, mono: Array) -> list[float]:
         """The probability of speech in each step, with quiet sound turned up first."""
-        self._peak = max(self._peak * 0.99, float(np.abs(mono).max()))
+        self._peak = max(self._peak * 0.995, float(np.abs(mono).max()))
         mono = mono * (0.5 / max(self._peak, 0.5 / _MAX_GAIN))
         slowed = self._slow_ear(np.interp(_SLOWED, np.arange(BLOCK), mono).astype(np.float32))
-        return np.maximum(self._ear(mono), slowed[[0, 2, 3, 5]] - 0.15).tolist()
+        return np.maximum(self._ear(mono), slowed[[0, 2]] - 0.15).tolist()
 
     def _advance(self, chance: float) -> Iterator[Phrase]:
         if chance >= (OFF if self._speaking else ON):
@@ -122,3 +122,9 @@ class PhraseCutter:
     def _drop(self, count: int) -> None:
         del self._steps[:count]
         self._first += count
+
+
+def find_phrases(vad: Any, sound: Array) -> list[Phrase]:
+    """The phrases of a short sound that is all at hand."""
+    cutter = PhraseCutter(vad)
+    return [*cutter.feed(sound), *cutter.flush()]

@@ -11,7 +11,7 @@ from scipy import signal
 from demeanor.core.arrays import Array
 from demeanor.core.packets import SAMPLE_RATE
 from demeanor.media.recording import read_sound
-from demeanor.speech.activity import PhraseCutter, load_vad
+from demeanor.speech.activity import find_phrases, load_vad
 from demeanor.training.cache import Table, cached
 from demeanor.training.corpora.speech import READERS
 
@@ -22,10 +22,11 @@ SPEEDS = ((1, 1), (10, 9), (9, 10))  # resampling ratios; each makes a new speak
 @dataclass(frozen=True)
 class Clip:
     samples: Array  # int16; empty if the product finds no speech
-    corpus: str
-    label: str
-    person: str
-    split: str
+    corpus: str = ""
+    label: str = ""
+    person: str = ""
+    split: str = ""
+    intensity: float = np.nan
 
 
 def load(data: Path, work: Path, corpus: str) -> list[Clip]:
@@ -34,8 +35,7 @@ def load(data: Path, work: Path, corpus: str) -> list[Clip]:
     def trim() -> Table:
         vad, sounds = load_vad(), []
         for item in items:
-            cutter = PhraseCutter(vad)
-            phrases = [*cutter.feed(read_sound(item.content)), *cutter.flush()]
+            phrases = find_phrases(vad, read_sound(item.content))
             sound = np.concatenate([np.zeros(0), *(phrase.samples for phrase in phrases)])
             sounds.append((sound * (32000 / np.abs(sound).max(initial=1e-9))).astype(np.int16))
         log.info("%s: no speech in %d of %d", corpus, sum(not len(s) for s in sounds), len(sounds))
@@ -43,7 +43,7 @@ def load(data: Path, work: Path, corpus: str) -> list[Clip]:
 
     table = cached(work / f"{corpus}.npz", trim)
     return [
-        Clip(samples, corpus, item.label, item.person, item.split)
+        Clip(samples, corpus, item.label, item.person, item.split, item.ratings.get("intensity", np.nan))
         for item, samples in zip(items, np.split(table["samples"], table["ends"][:-1]), strict=True)
     ]
 

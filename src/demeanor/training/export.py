@@ -2,6 +2,8 @@
 
 import json
 import logging
+import shutil
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,20 +31,25 @@ def made_up_input(like: dict[str, Any]) -> Array:
     return rng.uniform(like["low"], like["high"], like["shape"]).astype(like["dtype"])
 
 
+def _not_advice(record: logging.LogRecord) -> bool:
+    return "quantization" not in record.pathname
+
+
 def _original(model: nn.Module, item: Array) -> dict[str, Array]:
     with torch.inference_mode():
         return {name: value[0].numpy() for name, value in model(torch.tensor(item)[None]).items()}
 
 
 def export(
-    model: nn.Module, name: str, out: Path, samples: Sequence[Array], card: dict[str, Any]
-) -> Network:
-    """`samples` are real inputs. If their lengths differ, so may those of the exported model's."""
+    model: nn.Module, name: str, out: Path, samples: Sequence[Array], card: dict[str, Any],
+    *, varies: bool = False,
+) -> Network:  # fmt: skip
+    """`samples` are real inputs. With `varies`, the exported model takes any length."""
     model.eval()
     expected = [_original(model, sample) for sample in samples]
-    varies = len({len(sample) for sample in samples}) > 1
     out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        logging.getLogger().addFilter(_not_advice)
         full = Path(scratch) / "full.onnx"
         torch.onnx.export(
             model, (torch.tensor(samples[0])[None],), full, opset_version=20, dynamo=False,
@@ -52,11 +59,14 @@ def export(
         graph = onnx.load(full).graph
         # The heads are tiny and stay exact. Seven-bit weights cannot overflow on CPUs without VNNI.
         trunk = [node.name for node in graph.node if node.name.startswith("/trunk/")]
-        quantize_dynamic(
-            full, out / f"{name}.onnx", ["MatMul", "Gather"], per_channel=True, reduce_range=True,
-            weight_type=QuantType.QInt8, nodes_to_quantize=trunk,
-            extra_options={"MatMulConstBOnly": True},
-        )  # fmt: skip
+        if trunk:
+            quantize_dynamic(
+                full, out / f"{name}.onnx", ["MatMul", "Gather"], per_channel=True,
+                reduce_range=True, weight_type=QuantType.QInt8, nodes_to_quantize=trunk,
+                extra_options={"MatMulConstBOnly": True},
+            )  # fmt: skip
+        else:
+            shutil.copy(full, out / f"{name}.onnx")
     like = {
         "shape": samples[0].shape, "dtype": str(samples[0].dtype),
         "low": float(samples[0].min()), "high": float(samples[0].max()),
@@ -64,7 +74,7 @@ def export(
     answers = _original(model, made_up_input(like))
     reference = {
         "input": like,
-        "outputs": {k: v.ravel()[:128].round(3).tolist() for k, v in answers.items()},
+        "outputs": {k: v.ravel()[:128].astype(float).round(3).tolist() for k, v in answers.items()},
     }
     network = write_card(name, out, {**card, "reference": reference})
     actual = [network(sample) for sample in samples]

@@ -1,6 +1,6 @@
 """A corpus item as the product would take it in: the crops of its face, or its phrases of speech."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,16 +9,26 @@ import av
 import numpy as np
 
 from demeanor.core.arrays import Array
-from demeanor.core.packets import SAMPLE_RATE, Frame, Phrase
+from demeanor.core.packets import SAMPLE_RATE, Frame
 from demeanor.face.expression import expression_crop
 from demeanor.face.finder import Face, FaceFinder
 from demeanor.media.picture import read_picture
 from demeanor.media.recording import Recording, read_sound
-from demeanor.speech.activity import PhraseCutter
 
 
 def largest(faces: list[Face]) -> Face | None:
     return max(faces, key=lambda face: face.square.side, default=None)
+
+
+def followed(finder: FaceFinder, path: Path, rate: float) -> Iterator[tuple[Frame, Face]]:
+    """A video's largest face, in the frames that have one."""
+    face = None
+    with Recording(path) as recording:
+        for frame in recording.packets(rate, sound=False):
+            assert isinstance(frame, Frame)
+            face = face and finder.follow(frame.pixels, face.square)
+            if face := face or largest(finder.find(frame.pixels)):
+                yield frame, face
 
 
 def face_crops(finder: FaceFinder, content: Path | Array) -> list[Array]:
@@ -28,21 +38,7 @@ def face_crops(finder: FaceFinder, content: Path | Array) -> list[Array]:
     if picture := read_picture(content):
         face = largest(finder.find_in_picture(picture.pixels))
         return [expression_crop(picture.pixels, face.square)] if face else []
-    crops, face = [], None
-    with Recording(content) as recording:
-        for frame in recording.packets(5, sound=False):
-            assert isinstance(frame, Frame)
-            face = (face and finder.follow(frame.pixels, face.square)) or largest(
-                finder.find(frame.pixels)
-            )
-            if face:
-                crops.append(expression_crop(frame.pixels, face.square))
-    return crops
-
-
-def phrases(vad: Any, sound: Array) -> list[Phrase]:
-    cutter = PhraseCutter(vad)
-    return [*cutter.feed(sound), *cutter.flush()]
+    return [expression_crop(f.pixels, face.square) for f, face in followed(finder, content, 5)]
 
 
 def _coded(sound: Array, name: str, codec: str, rate: int, bits: int) -> Array:

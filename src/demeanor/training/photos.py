@@ -8,24 +8,19 @@ import cv2
 import numpy as np
 
 from demeanor.core.arrays import Array
-from demeanor.core.packets import Frame
 from demeanor.face.crop import Square, grey
 from demeanor.face.expression import portrait
 from demeanor.face.finder import Face, FaceFinder
 from demeanor.media.picture import read_picture
-from demeanor.media.recording import Recording
 from demeanor.models.manifest import FACE_FINDER
 from demeanor.models.store import Store
 from demeanor.training.cache import Table, cached
 from demeanor.training.corpora import faces, speech
 from demeanor.training.corpora.items import Item
+from demeanor.training.inputs import followed
 
 MARGIN = 1.25  # kept around each portrait, to jitter within
 KEPT = 100  # pixels a side, with the margin
-
-
-def largest(finder: FaceFinder, pixels: Array) -> Face | None:
-    return max(finder.find(pixels), key=lambda face: face.square.side, default=None)
 
 
 def _table(found: Iterator[tuple[Item[Path], Array, Face | None]]) -> Table:
@@ -59,10 +54,8 @@ def talking(data: Path, work: Path) -> Table:
     def found() -> Iterator[tuple[Item[Path], Array, Face | None]]:
         finder = FaceFinder(Store().get(FACE_FINDER))
         for item in speech.java_sed(data / "java-sed-video", "*.mp4"):
-            with Recording(item.content) as recording:
-                for frame in recording.packets(5, sound=False):
-                    assert isinstance(frame, Frame)
-                    yield item, frame.pixels, largest(finder, frame.pixels)
+            for frame, face in followed(finder, item.content, 5):
+                yield item, frame.pixels, face
 
     return cached(work / "talking.npz", lambda: _table(found()))
 

@@ -8,12 +8,14 @@ import numpy as np
 
 from demeanor.core.arrays import Array, sigmoid, softmax
 from demeanor.core.labels import Channel
-from demeanor.core.reading import Reading
+from demeanor.core.observations import VoiceSteps
+from demeanor.core.reading import Reading, packed
 from demeanor.face.crop import levelled
 from demeanor.media.recording import read_sound
 from demeanor.pipeline.toolkit import Toolkit
+from demeanor.speech.activity import find_phrases
 from demeanor.training.corpora.faces import FER2013
-from demeanor.training.inputs import DEGRADATIONS, face_crops, phrases
+from demeanor.training.inputs import DEGRADATIONS, face_crops
 
 
 @dataclass(frozen=True)
@@ -45,37 +47,38 @@ class Scorer:
         if not (crops := face_crops(models.finder, content)):
             return None
         model, own = models.expression(), None
-        outputs = np.mean([model(crop, training_priors=self.training_priors) for crop in crops], 0)
+        verdicts = [model(crop, training_priors=self.training_priors) for crop in crops]
         if self.corpus == "fer2013" and "fer2013" in (heads := model.network(levelled(crops[0]))):
             own = _named(FER2013, softmax(heads["fer2013"]))
-        return Prediction(
-            Reading.of(model.labels, outputs[:-2], valence=outputs[-2], arousal=outputs[-1]), own
-        )
+        valence, arousal = np.mean([v.affect for v in verdicts], 0)
+        features = [v.features for v in verdicts if v.features is not None]
+        reading = Reading.of(
+            model.labels, np.mean([v.chances for v in verdicts], 0), valence=valence, arousal=arousal,
+            unfamiliar=np.mean([v.unfamiliar for v in verdicts]),
+            features=packed(np.array(features) if features else None),
+        )  # fmt: skip
+        return Prediction(reading, own)
 
     def _voice(self, content: Any) -> Prediction | None:
         sound, model = read_sound(content), self.toolkit.voice()
-        found = phrases(
-            self.toolkit.vad(), DEGRADATIONS[self.degradation](sound) if self.degradation else sound
-        )
-        heard = [model.frames(phrase.samples) for phrase in found]
-        if not heard:
+        sound = DEGRADATIONS[self.degradation](sound) if self.degradation else sound
+        if not (phrases := find_phrases(self.toolkit.vad(), sound)):
             return None
-        heads = {head: np.concatenate([h[head] for h in heard]).mean(1) for head in heard[0]}
-        reading, own = model.reading(heads["emotion"], training_priors=self.training_priors), None
+        steps = VoiceSteps.joined([model(phrase) for phrase in phrases])
+        reading, own = model.reading(steps, training_priors=self.training_priors), None
         assert reading
-        kinds = model.tone.card.get("resting", [])
+        kinds = model.network.card.get("resting", [])
         if any(kind in self.classes for kind in kinds[1:]):  # share neutral among its kinds
-            logits = np.where(np.isin(kinds, self.classes), heads["resting"].mean(0), -np.inf)
-            own = dict(Prediction(reading).chances) | _named(
-                kinds, softmax(logits) * reading.probabilities["neutral"]
-            )
+            logits = np.where(np.isin(kinds, self.classes), steps.tone["resting"].mean(0), -np.inf)
+            parts = _named(kinds, softmax(logits) * reading.probabilities["neutral"])
+            own = Prediction(reading).chances | parts
         return Prediction(reading, own)
 
     def _words(self, content: Any) -> Prediction | None:
         model, own = self.toolkit.words(), None
         if (reading := model(content, english=True).reading) is None:
             return None
-        if classes := model.emotion.card.get(self.corpus):
+        if classes := model.network.card.get(self.corpus):
             logits = model.heads(content)[self.corpus]
             # A head with a threshold for each class answers on a scale where 0.5 is that threshold.
             several = isinstance(classes, dict)

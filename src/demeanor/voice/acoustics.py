@@ -3,7 +3,9 @@
 import numpy as np
 
 from demeanor.core.arrays import Array
+from demeanor.core.observations import VOICE_STEP, VoiceSteps
 from demeanor.core.packets import SAMPLE_RATE
+from demeanor.core.result import Acoustics
 from demeanor.models.mel import HOP, mel_power
 
 LOWEST, HIGHEST = 60, 500  # hertz
@@ -39,11 +41,10 @@ def _pitch(frames: Array) -> tuple[Array, Array]:
     return SAMPLE_RATE / (lags[1:-1][best] + shift), np.where((b > a) & (b >= c), b.clip(0, 1), 0)
 
 
-def contours(samples: Array) -> dict[str, Array]:
-    """A value every 10 ms. Pitch is 0 where there is no voice; `mfcc` has 13 columns."""
-    frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, _LENGTH // 2), _LENGTH)[
-        ::HOP
-    ][:-1]
+def contours(samples: Array, every: int = 1) -> dict[str, Array]:
+    """A value `every` 10 ms. Pitch is 0 where there is no voice; `mfcc` has 13 columns."""
+    padded = np.pad(samples, _LENGTH // 2)
+    frames = np.lib.stride_tricks.sliding_window_view(padded, _LENGTH)[::HOP][:-1:every]
     pitch, periodicity = _pitch(frames)
     energy = frames[:, 120:-120].std(1)
     return {
@@ -51,8 +52,18 @@ def contours(samples: Array) -> dict[str, Array]:
         "periodicity": periodicity,
         "energy": energy,
         "crossings": np.diff(frames[:, 120:-120] > 0, axis=1).mean(1),
-        "mfcc": np.log(mel_power(samples, _BANDS) + 1e-7) @ cosines(_BANDS),
+        "mfcc": np.log(mel_power(samples, _BANDS, every) + 1e-7) @ cosines(_BANDS),
     }
+
+
+def measure(steps: VoiceSteps, words: int) -> Acoustics:
+    voiced = steps.pitch[steps.pitch > 0]
+    low, pitch, high = np.quantile(voiced, (0.1, 0.5, 0.9)) if len(voiced) >= 5 else [None] * 3
+    return Acoustics(
+        pitch=pitch, pitch_low=low, pitch_high=high, voicing=len(voiced) / steps.pitch.size,
+        loudness=10 * np.log10(steps.power.mean(0).max() + 1e-12), mfcc=steps.mfcc.mean(0).tolist(),
+        rate=words / (len(steps.times) * VOICE_STEP) if words else None,
+    )  # fmt: skip
 
 
 def interspeech_2009(samples: Array) -> Array:

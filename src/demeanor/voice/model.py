@@ -4,57 +4,93 @@ import math
 
 import numpy as np
 
-from demeanor.core.arrays import Array, sigmoid, softmax
-from demeanor.core.labels import Emotion
+from demeanor.core.arrays import Array, sigmoid
 from demeanor.core.observations import VOICE_STEP, VoiceSteps
 from demeanor.core.packets import SAMPLE_RATE, Phrase
-from demeanor.core.reading import Reading
+from demeanor.core.reading import Reading, packed
+from demeanor.models.classifier import Classifier
 from demeanor.models.mel import log_mel
 from demeanor.models.runtime import Network
+from demeanor.voice.acoustics import contours, interspeech_2009
 
 STEP = round(VOICE_STEP * SAMPLE_RATE)
 CONTEXT = 32  # steps that the model hears at once, at most; as in training
-_FRAMES = 5  # of the model's output in a step
 ENOUGH = 0.7  # seconds; less speech than this says little about tone
+TONE = ("emotion", "resting", "intensity", "features")  # the heads that speak of tone
+_FRAMES = 5  # of the model's output in a step
 
 
-class VoiceModel:
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self.labels: list[Emotion] = network.card["labels"]
-        self._prior = np.array(network.card["prior_shift"], np.float32)
+def pieces(samples: Array) -> list[Array]:
+    """A phrase's whole steps, in equal parts that the model hears at once."""
+    count = len(samples) // STEP
+    cuts = np.linspace(0, count, math.ceil(count / CONTEXT) + 1).round().astype(int) * STEP
+    return np.split(samples[: cuts[-1]], cuts[1:-1])
 
-    def frames(self, samples: Array) -> dict[str, Array]:
-        """Each head's output, as (whole steps, frames in a step, values)."""
-        count = len(samples) // STEP
-        cuts = np.linspace(0, count, math.ceil(count / CONTEXT) + 1).round().astype(int) * STEP
-        parts = [self._network(log_mel(part)) for part in np.split(samples[: cuts[-1]], cuts[1:-1])]
-        return {
-            head: np.concatenate([part[head] for part in parts]).reshape(count, _FRAMES, -1)
-            for head in parts[0]
-        }
+
+def _frames(network: Network, samples: Array) -> dict[str, Array]:
+    """Each head's output, as (whole steps, frames in a step, values)."""
+    parts = []
+    for piece in pieces(samples):
+        if network.card.get("input") == "interspeech_2009":  # one answer for the whole piece
+            heads, count = network(interspeech_2009(piece)), len(piece) // STEP * _FRAMES
+            parts.append({name: np.tile(values, (count, 1)) for name, values in heads.items()})
+        else:
+            parts.append(network(log_mel(piece)))
+    return {
+        head: np.concatenate([p[head] for p in parts]).reshape(len(samples) // STEP, _FRAMES, -1)
+        for head in parts[0]
+    }
+
+
+def _clarity(power: Array) -> float:
+    """From 0 to 1. Noise fills the dips of speech, which narrows its range of levels."""
+    low, high = np.quantile(power.sum(1) + 1e-14, (0.1, 0.9))
+    return float(np.interp(10 * np.log10(high / low), (3, 13), (0.2, 1)))
+
+
+class VoiceModel(Classifier):
+    """`tone` is the shipped network or a user's own. Voices are always told apart by `shipped`."""
+
+    def __init__(self, shipped: Network, tone: Network) -> None:
+        super().__init__(tone)
+        self._shipped = shipped
+
+    def tone(self, samples: Array, heads: dict[str, Array] | None = None) -> dict[str, Array]:
+        if heads is None or self.network is not self._shipped:
+            heads = _frames(self.network, samples)
+        return {name: heads[name].mean(1) for name in TONE if name in heads}
 
     def __call__(self, phrase: Phrase) -> VoiceSteps:
-        heads = self.frames(phrase.samples)
+        heads = _frames(self._shipped, phrase.samples)
         count = len(heads["emotion"])
         starts = (np.arange(count) * STEP * len(phrase.power)) // len(phrase.samples)
         sizes = np.diff(starts, append=len(phrase.power))[:, None]
+        measured = contours(phrase.samples[: count * STEP], every=2)
         return VoiceSteps(
             times=phrase.start + (np.arange(count) + 0.5) * VOICE_STEP,
-            tone=heads["emotion"].mean(1),
             voiceprints=heads["voiceprint"].mean(1),
             overlap=sigmoid(heads["overlap"].mean((1, 2))),
             mouth=heads["mouth"][..., 0],
             power=np.add.reduceat(phrase.power, starts) / sizes,
+            pitch=measured["pitch"].reshape(count, -1).astype(np.float32),
+            mfcc=measured["mfcc"].reshape(count, _FRAMES, -1).mean(1, np.float32),
+            tone=self.tone(phrase.samples, heads),
         )
 
     def reading(
-        self, tone: Array, *, weak: bool = False, training_priors: bool = False
+        self, steps: VoiceSteps, *, weak: bool = False, training_priors: bool = False
     ) -> Reading | None:
-        """The reading of some steps' logits."""
-        if not len(tone):
+        if not (seconds := len(steps.times) * VOICE_STEP):
             return None
-        logits = tone.mean(0) + (0 if training_priors else self._prior)
+        heads = {name: values.mean(0) for name, values in steps.tone.items()}
+        verdict = self.verdict(heads, training_priors=training_priors)
+        (valence, arousal), intensity = verdict.affect, None
+        if "intensity" in heads:  # a class has one place on the plane, however strongly it is shown
+            intensity = sigmoid(heads["intensity"]).item()
+            arousal += 0.5 * (intensity - 0.5) * (1 - verdict.chances[0])
         return Reading.of(
-            self.labels, softmax(logits), weak=weak or len(tone) * VOICE_STEP < ENOUGH
-        )
+            self.labels, verdict.chances, weak=weak or seconds < ENOUGH,
+            valence=valence, arousal=arousal, intensity=intensity, unfamiliar=verdict.unfamiliar,
+            reliability=_clarity(steps.power) * min(1, 0.3 + seconds / 2) / (1 + weak),
+            features=packed(steps.tone.get("features")),
+        )  # fmt: skip

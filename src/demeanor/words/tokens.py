@@ -1,6 +1,7 @@
 """Text as the words model sees it, in the product and in training."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -22,4 +23,4 @@ class Tokens:
         first, *ids, last = self._tokenizer.encode(plain).ids
         passes = max(1, -(-len(ids) // (MAX_TOKENS - 2)))
         cuts = [len(ids) * part // passes for part in range(passes + 1)]
-        return [[first, *ids[a:b], last] for a, b in zip(cuts, cuts[1:], strict=False)]
+        return [[first, *ids[a:b], last] for a, b in pairwise(cuts)]

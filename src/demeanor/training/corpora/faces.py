@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from demeanor.core.arrays import Array
-from demeanor.training.corpora.items import Item, Split, find, rows, split_by_hash
+from demeanor.training.corpora.items import Item, Split, find, lines, rows, split_by_hash
 
 # FER+'s columns under our names, in its order.
 FER_PLUS = {
     "neutral": "neutral", "happiness": "joy", "surprise": "surprise", "sadness": "sadness",
     "anger": "anger", "disgust": "disgust", "fear": "fear", "contempt": "contempt",
 }  # fmt: skip
+FER2013 = "anger", "disgust", "fear", "joy", "sadness", "surprise", "neutral"
 _USAGE: dict[str, Split] = {"Training": "train", "PublicTest": "dev", "PrivateTest": "test"}
 
 
@@ -40,6 +42,11 @@ def fer(folder: Path) -> Iterator[Item[Array]]:
         )
 
 
+def fer2013(folder: Path) -> Iterator[Item[Array]]:
+    """The same faces with their original labels."""
+    return (replace(i, labels={FER2013[int(i.ratings["fer2013"])]: 1.0}) for i in fer(folder))
+
+
 def muxspace(folder: Path) -> Iterator[Item[Path]]:
     """Tightly cropped photos, split by the person that each file names."""
     paths = {path.name: path for path in find(folder, "*.jpg")}
@@ -58,8 +65,7 @@ def london(folder: Path) -> Iterator[Item[Path]]:
 
 def genki(folder: Path) -> Iterator[Item[Path]]:
     """Ratings: `smile` (0 or 1), and `yaw`, `pitch` and `roll` in degrees."""
-    lines = find(folder, "labels.txt")[0].read_text().splitlines()
-    for path, line in zip(find(folder, "file*.jpg"), lines, strict=True):
+    for path, line in zip(find(folder, "file*.jpg"), lines(folder, "labels.txt"), strict=True):
         smile, *angles = map(float, line.split())
         pose = dict(zip(("yaw", "pitch", "roll"), map(math.degrees, angles), strict=True))
         yield Item(path, "test", ratings={"smile": smile, **pose})

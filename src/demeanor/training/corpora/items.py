@@ -39,6 +39,10 @@ def rows(folder: Path, pattern: str, **dialect: Any) -> Iterator[dict[str, str]]
         yield from csv.DictReader(table, **dialect)
 
 
+def lines(folder: Path, pattern: str) -> list[str]:
+    return find(folder, pattern)[0].read_text(encoding="utf-8").rstrip("\n").split("\n")
+
+
 def split_by_hash(key: str) -> Split:
     """A stable 80/10/10 split for corpora that publish none."""
     bucket = zlib.crc32(key.encode()) % 10

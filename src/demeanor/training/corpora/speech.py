@@ -22,17 +22,18 @@ def _split(speaker: str, test: Container[str], dev: Container[str] = ()) -> Spli
 
 def crema_d(folder: Path) -> Clips:
     """Labelled with the intended emotion. `intensity` (0 to 1) is what listeners rated."""
-    heard = {
-        row["fileName"]: float(row["meanEmoResp"]) / 100
-        for row in rows(folder, "tabulatedVotes.csv")
-        if row[""].startswith("1")  # the voice-only ratings
-    }
+    votes, actors = (
+        rows(folder, name) if any(folder.rglob(name)) else ()
+        for name in ("tabulatedVotes.csv", "VideoDemographics.csv")
+    )
+    voice_only = (row for row in votes if row[""].startswith("1"))
+    heard = {row["fileName"]: {"intensity": float(row["meanEmoResp"]) / 100} for row in voice_only}
+    groups = {row["ActorID"]: {"sex": row["Sex"], "race": row["Race"]} for row in actors}
     for path in find(folder, "*.wav"):
         actor, _, emotion, _ = path.stem.split("_")
-        ratings = {"intensity": heard[path.stem]} if path.stem in heard else {}
-        yield Item(
-            path, _split(actor[-1], "16", "3"), {_CREMA[emotion]: 1.0}, ratings, f"crema-{actor}"
-        )
+        ratings = heard.get(path.stem, {}) if emotion != "NEU" else {}
+        split, labels = _split(actor[-1], "16", "3"), {_CREMA[emotion]: 1.0}
+        yield Item(path, split, labels, ratings, f"crema-{actor}", groups.get(actor, {}))
 
 
 def ravdess(folder: Path) -> Clips:
@@ -85,6 +86,13 @@ def tess(folder: Path) -> Clips:
     for path in find(folder, "*.wav"):
         word = path.stem.rpartition("_")[2].lower()
         yield Item(path, "test", {_WORDS.get(word, word): 1.0}, person=f"tess-{path.name[0]}")
+
+
+def savee(folder: Path) -> Clips:
+    labels = {"a": "anger", "d": "disgust", "f": "fear", "h": "joy", "n": "neutral", "sa": "sadness", "su": "surprise"}  # fmt: skip
+    for path in find(folder, "[DJK][CEKL]/*.wav"):
+        actor = path.parent.name
+        yield Item(path, _split(actor, ["KL"], ["JK"]), {labels[path.stem[:-2]]: 1.0}, person=f"savee-{actor}")
 
 
 def librispeech(folder: Path) -> Clips:

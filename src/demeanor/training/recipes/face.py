@@ -8,14 +8,15 @@ from sklearn.metrics import balanced_accuracy_score
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from demeanor.core.arrays import Array
+from demeanor.core.arrays import Array, softmax
 from demeanor.core.labels import EMOTIONS
 from demeanor.face.crop import levelled
 from demeanor.face.expression import SIZE
 from demeanor.training import photos
 from demeanor.training.corpora.faces import fer
 from demeanor.training.export import calibrate, export
-from demeanor.training.loop import SEED, Schedule, fit
+from demeanor.training.features import at_rest, embedding, familiar, linear
+from demeanor.training.loop import SEED, Schedule, fit, predict
 from demeanor.training.nets import PictureTrunk
 
 SCHEDULE = Schedule(steps=3800, rate=1.3e-4, layer_decay=0.87)
@@ -35,6 +36,7 @@ class FaceNet(nn.Module):
         self.trunk = PictureTrunk(GRID, grey=True)
         self.emotion = nn.Linear(self.trunk.width, len(LABELS))
         self.fer2013 = nn.Linear(self.trunk.width, 7)
+        self.features: nn.Module = nn.Identity()  # until it is fitted, after training
         for head in self.emotion, self.fer2013:
             nn.init.zeros_(head.weight)
 
@@ -43,6 +45,7 @@ class FaceNet(nn.Module):
         return {
             "emotion": self.emotion(features).float(),
             "fer2013": self.fer2013(features).float(),
+            "features": self.features(features).float(),
         }
 
 
@@ -97,10 +100,7 @@ def train(data: Path, work: Path, out: Path) -> None:
     truth = tables["fer"]["shares"][dev].argmax(1)
 
     def logits() -> Array:
-        with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
-            return torch.cat(
-                [model(b)["emotion"] for b in torch.tensor(dev_crops).split(64)]
-            ).numpy()
+        return predict(model, dev_crops)["emotion"]
 
     def validate() -> dict[str, float]:
         said = logits().argmax(1)
@@ -112,9 +112,17 @@ def train(data: Path, work: Path, out: Path) -> None:
     drawn = sum(count * chances[name] @ tables[name]["shares"] for name, count in DRAWN.items())
     natural = tables["fer"]["shares"][tables["fer"]["split"] == "train"].sum(0)
     model.emotion.bias.data += torch.tensor(np.log(natural / natural.sum() * drawn.sum() / drawn))
-    scale = calibrate(model.emotion, logits(), np.eye(len(LABELS))[truth])
+    rows = np.random.default_rng(SEED).choice(len(chances["fer"]), 3000, p=chances["fer"])
+    seen = predict(model, np.array([levelled(crop) for crop in tables["fer"]["crop"][rows]]))
+    shares = tables["fer"]["shares"][rows]
+    weights, bias, centres = embedding(seen["features"], shares / shares.sum(1, keepdims=True))
+    model.features = linear(weights, bias)
+    held_out = predict(model, dev_crops)
+    scale = calibrate(model.emotion, held_out["emotion"], np.eye(len(LABELS))[truth])
     shift = scale * np.log(
         np.array([PRIORS[label] for label in LABELS]) / (natural / natural.sum())
     )
-    card = {"labels": LABELS, "prior_shift": shift.round(3).tolist()}
+    usual = familiar(held_out["features"], softmax(scale * held_out["emotion"]), centres)
+    card = {"labels": LABELS, "prior_shift": shift.round(3).tolist(), "familiar": usual}
+    card["at_rest"] = at_rest(scale * held_out["emotion"] + shift, np.eye(len(LABELS))[truth])
     export(model, "face", out, list(dev_crops[:200]), card)

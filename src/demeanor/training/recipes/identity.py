@@ -10,11 +10,11 @@ from demeanor.face.crop import levelled
 from demeanor.face.identity import SIZE
 from demeanor.training import photos
 from demeanor.training.export import export
-from demeanor.training.loop import SEED, Schedule, fit
+from demeanor.training.loop import SEED, Schedule, fit, predict
 from demeanor.training.metric import MarginLoss, equal_error_rate
 from demeanor.training.nets import PictureTrunk
 
-SCHEDULE = Schedule(steps=1800, rate=1.2e-4, layer_decay=0.87, head_rate=2e-3)
+SCHEDULE = Schedule(steps=1300, rate=1.2e-4, layer_decay=0.87, head_rate=2e-3)
 GRID = 5
 PEOPLE = 32  # in a batch, each with two faces
 FACEPRINT = 128
@@ -61,8 +61,8 @@ def train(data: Path, work: Path, out: Path) -> None:
     dev_crops = np.array([levelled(photos.centred(crop, SIZE)) for crop in table["crop"][dev]])
 
     def validate() -> dict[str, float]:
-        prints = torch.cat([model(b)["faceprint"] for b in torch.tensor(dev_crops).split(64)])
-        return {"eer": equal_error_rate(prints.numpy(), table["person"][dev])}
+        prints = predict(model, dev_crops)["faceprint"]
+        return {"eer": equal_error_rate(prints, table["person"][dev])}
 
     fit(model, loss, validate, SCHEDULE, work / "identity.pt")
     export(model, "identity", out, list(dev_crops[:100]), {})

@@ -9,17 +9,16 @@ from sklearn.linear_model import Ridge
 
 from demeanor.core.arrays import Array
 from demeanor.core.observations import MOUTH_STEP
-from demeanor.core.packets import Frame
 from demeanor.face.finder import FaceFinder
 from demeanor.face.shape import UNITS, Shape
-from demeanor.media.recording import Recording, read_sound
+from demeanor.media.recording import read_sound
 from demeanor.models.manifest import FACE_FINDER
 from demeanor.models.mel import log_mel
 from demeanor.models.store import Store
-from demeanor.speech.activity import PhraseCutter, load_vad
+from demeanor.speech.activity import find_phrases, load_vad
 from demeanor.training.cache import Table, cached
 from demeanor.training.corpora.speech import java_sed
-from demeanor.training.photos import largest
+from demeanor.training.inputs import followed
 
 log = logging.getLogger(__name__)
 
@@ -31,26 +30,14 @@ def fit_mouth(features: Callable[[Array], Array], data: Path, work: Path) -> Arr
     def watch() -> Table:
         finder, shape, rows = FaceFinder(Store().get(FACE_FINDER)), Shape.load(), []
         for number, item in enumerate(items):
-            face = None
-            with Recording(item.content) as recording:
-                for frame in recording.packets(15, sound=False):
-                    assert isinstance(frame, Frame)
-                    face = (
-                        finder.follow(frame.pixels, face.square)
-                        if face
-                        else largest(finder, frame.pixels)
-                    )
-                    if face:
-                        rows.append(
-                            (number, frame.time, shape.measure(face.points)[1][UNITS.index("AU25")])
-                        )
+            for frame, face in followed(finder, item.content, 15):
+                rows.append((number, frame.time, shape.measure(face.points)[1][UNITS.index("AU25")]))
         return dict(zip(("clip", "time", "mouth"), np.array(rows).T, strict=True))
 
     seen, vad = cached(work / "mouths.npz", watch), load_vad()
     pairs: dict[str, list[tuple[Array, Array]]] = {"train": [], "dev": []}
     for number, item in enumerate(items):
-        cutter = PhraseCutter(vad)
-        for phrase in (*cutter.feed(read_sound(item.content)), *cutter.flush()):
+        for phrase in find_phrases(vad, read_sound(item.content)):
             heard = features(log_mel(phrase.samples[: 5 * 16000]))
             at = np.floor((seen["time"] - phrase.start) / MOUTH_STEP).astype(int)
             rows = (seen["clip"] == number) & (at >= 0) & (at < len(heard))

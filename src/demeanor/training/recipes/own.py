@@ -16,8 +16,9 @@ from demeanor.face.expression import SIZE
 from demeanor.media.recording import read_sound
 from demeanor.models.mel import HOP, log_mel
 from demeanor.pipeline.toolkit import Toolkit
+from demeanor.speech.activity import find_phrases
 from demeanor.training import clips, photos
-from demeanor.training.inputs import face_crops, phrases
+from demeanor.training.inputs import face_crops
 from demeanor.training.nets import PictureTrunk, SoundTrunk, TextTrunk
 from demeanor.training.recipes import classic
 from demeanor.training.recipes.face import GRID
@@ -67,12 +68,12 @@ def _jittered(crops: Views, rng: np.random.Generator) -> Views:
 
 
 def _speech(toolkit: Toolkit, content: Any) -> Views:
-    found = phrases(toolkit.vad(), read_sound(content))
+    found = find_phrases(toolkit.vad(), read_sound(content))
     return [piece for phrase in found for piece in pieces(phrase.samples)]
 
 
 def _degraded(sounds: Views, rng: np.random.Generator) -> Views:
-    batch = [clips.Clip(sound, "", "", "", "") for sound in sounds]
+    batch = [clips.Clip(sound) for sound in sounds]
     return [log_mel(clips.degraded(clips.excerpt(clip, 200 * HOP, rng), batch, rng)) for clip in batch]
 
 

@@ -1,4 +1,4 @@
-"""The voice model: three layers of Whisper's encoder, with heads for tone, speaker, overlap and mouth.
+"""The voice model: three layers of Whisper's encoder, with heads for tone, speaker and more.
 
 Every head answers frame by frame and is trained on the mean, so the product can read any stretch
 by averaging, once it knows where the turns are.
@@ -9,16 +9,18 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from sklearn.linear_model import RidgeCV
 from sklearn.metrics import recall_score
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from demeanor.core.arrays import Array
+from demeanor.core.arrays import Array, softmax
 from demeanor.core.labels import EMOTIONS
 from demeanor.models.mel import HOP, log_mel
 from demeanor.training import clips
 from demeanor.training.clips import Clip
 from demeanor.training.export import calibrate, export
+from demeanor.training.features import at_rest, embedding, familiar, linear
 from demeanor.training.loop import SEED, Schedule, fit
 from demeanor.training.metric import MarginLoss, equal_error_rate
 from demeanor.training.nets import SoundTrunk
@@ -51,6 +53,7 @@ class VoiceNet(nn.Module):
             nn.LayerNorm(512), nn.Linear(512, 64), nn.GELU(), nn.Linear(64, 1)
         )
         self.mouth = nn.Linear(3 * 512, 1, bias=False).requires_grad_(False)  # fitted afterwards
+        self.fitted = nn.ModuleDict()  # heads on the tone's hidden layer, fitted afterwards too
         self.margin = MarginLoss(speakers, VOICEPRINT)
 
     def layers(self, mel: Tensor) -> tuple[Tensor, Tensor]:
@@ -60,13 +63,15 @@ class VoiceNet(nn.Module):
 
     def forward(self, mel: Tensor) -> dict[str, Tensor]:
         early, last = self.layers(mel)
-        tone = self.tone(last).float()
+        hidden = self.tone[:-1](last)
+        tone = self.tone[-1](hidden).float()
         return {
             "emotion": tone[..., : len(LABELS)],
             "resting": tone[..., len(LABELS) :],
             "voiceprint": self.speaker(early).float(),
             "mouth": self.mouth(early).float(),
             "overlap": self.overlap(last).float(),
+            **({name: head(hidden) for name, head in self.fitted.items()} or {"hidden": hidden}),
         }
 
 
@@ -94,6 +99,35 @@ def _example(
         band = rng.integers(80)
         mel[:, band : band + rng.integers(2, 10)] = mel.mean()
     return mel, overlap
+
+
+def _mel(clip: Clip) -> Array:
+    return log_mel(clip.samples[: 320 * HOP])
+
+
+def _shares(some: list[Clip]) -> Array:
+    return np.eye(len(LABELS))[[_number(clip.label) for clip in some]]
+
+
+def _means(model: VoiceNet, some: list[Clip]) -> dict[str, Array]:
+    """Each head's mean output for each clip."""
+    with torch.inference_mode():
+        rows = [{k: v[0].mean(0) for k, v in model(torch.tensor(_mel(c))[None]).items()} for c in some]
+    return {head: torch.stack([row[head] for row in rows]).numpy() for head in rows[0]}
+
+
+def _fit_heads(model: VoiceNet, some: list[Clip]) -> Array:
+    """Add the embedding, and intensity as CREMA-D's listeners rated it. Returns the centres."""
+    hidden = _means(model, some)["hidden"]
+    weights, bias, centres = embedding(hidden, _shares(some))
+    rated = np.array([np.nan if c.label in RESTING else c.intensity for c in some])
+    known = ~np.isnan(rated)
+    ridge = RidgeCV(np.logspace(0, 4, 9)).fit(hidden[known], rated[known])
+    said = ridge.predict(hidden[known])
+    gain = 1.5 / said.std()  # so that its sigmoid spreads emotional speech evenly from 0 to 1
+    model.fitted["features"] = linear(weights, bias)
+    model.fitted["intensity"] = linear(gain * ridge.coef_[None], gain * (ridge.intercept_ - said.mean())[None])
+    return centres
 
 
 def train(data: Path, work: Path, out: Path) -> None:
@@ -141,23 +175,16 @@ def train(data: Path, work: Path, out: Path) -> None:
         )
 
     dev = [clip for clip in every if clip.split == "dev"][::3]
-    dev_mels = [torch.tensor(log_mel(clip.samples[: 320 * HOP]))[None] for clip in dev]
 
     def validate() -> dict[str, float]:
-        with torch.autocast("cpu", enabled=False):  # bfloat16 prepares anew for every length
-            outputs = [{k: v[0].mean(0).numpy() for k, v in model(mel).items()} for mel in dev_mels]
-        scores = {}
+        outputs, scores = _means(model, dev), {}
         for corpus in sorted({clip.corpus for clip in dev}):
             rows = [i for i, clip in enumerate(dev) if clip.corpus == corpus]
             truth = [_number(dev[i].label) for i in rows]
-            said = [
-                np.where(allowed[corpus], outputs[i]["emotion"], -np.inf).argmax() for i in rows
-            ]
+            said = np.where(allowed[corpus], outputs["emotion"][rows], -np.inf).argmax(1)
             scores[corpus] = recall_score(truth, said, labels=sorted(set(truth)), average="macro")
-            prints = np.array([outputs[i]["voiceprint"] for i in rows])
-            scores[f"{corpus} eer"] = equal_error_rate(
-                prints, np.array([dev[i].person for i in rows])
-            )
+            who = np.array([dev[i].person for i in rows])
+            scores[f"{corpus} eer"] = equal_error_rate(outputs["voiceprint"][rows], who)
         return scores
 
     fit(model, loss, validate, SCHEDULE, work / "voice.pt")
@@ -165,8 +192,16 @@ def train(data: Path, work: Path, out: Path) -> None:
     model.requires_grad_(False)
     weights = fit_mouth(lambda mel: model.layers(torch.tensor(mel)[None])[0][0].numpy(), data, work)
     model.mouth.weight.data = torch.tensor(weights).float()[None]
-    logits = np.array([model(mel)["emotion"][0].mean(0).numpy() for mel in dev_mels])
-    calibrate(model.tone[-1], logits, np.eye(len(LABELS))[[_number(clip.label) for clip in dev]])
+    drawn = np.random.default_rng(SEED).choice(len(pool), 2500, replace=False, p=chances)
+    centres = _fit_heads(model, [pool[i] for i in drawn])
+    held_out = _means(model, dev)
+    scale = calibrate(model.tone[-1], held_out["emotion"], _shares(dev))
     shift = [NEUTRAL_SHIFT * (label == "neutral") for label in LABELS]
-    card = {"labels": LABELS, "resting": RESTING, "prior_shift": shift}
-    export(model, "voice", out, [mel[0].numpy() for mel in dev_mels[::12]], card)
+    card = {
+        "at_rest": at_rest(scale * held_out["emotion"] + shift, _shares(dev)),
+        "labels": LABELS,
+        "resting": RESTING,
+        "prior_shift": shift,
+        "familiar": familiar(held_out["features"], softmax(scale * held_out["emotion"]), centres),
+    }
+    export(model, "voice", out, [_mel(clip) for clip in dev[::12]], card, varies=True)

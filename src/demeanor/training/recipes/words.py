@@ -16,18 +16,20 @@ from sklearn.metrics import f1_score
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from demeanor.core.arrays import Array, sigmoid
-from demeanor.core.labels import EMOTIONS, POLARITIES
+from demeanor.core.arrays import Array, sigmoid, softmax
+from demeanor.core.labels import EMOTIONS, INTENTS, POLARITIES
 from demeanor.training.corpora import text as corpora
 from demeanor.training.corpora.items import Item, Split, split_by_hash
+from demeanor.training.corpora.speech import librispeech, librispeech_text
 from demeanor.training.export import calibrate, export
+from demeanor.training.features import embedding, familiar, linear
 from demeanor.training.loop import SEED, Schedule, fit
 from demeanor.training.nets import MINILM, TextTrunk, hub_file
 from demeanor.training.recipes import negation
 from demeanor.words.model import AFFECT_SCALE
 from demeanor.words.tokens import Tokens
 
-SCHEDULE = Schedule(steps=5200, rate=1.6e-4, layer_decay=0.9, dynamic=True)
+SCHEDULE = Schedule(steps=5600, rate=1.6e-4, layer_decay=0.9, dynamic=True)
 BATCH = 64
 LONGEST = 48  # tokens
 
@@ -51,16 +53,20 @@ HEADS: dict[str, Sequence[str]] = {
     "polarity": POLARITIES,
     "affect": ("valence", "arousal"),
     "irony": ("irony",),
+    "wordplay": ("wordplay",),
+    "intent": INTENTS,
     "foreign": ("foreign",),
     "goemotions": list(GOEMOTIONS),
     "meld": EKMAN,
 }
-ONE_OF = ("emotion", "polarity", "meld")
+ONE_OF = ("emotion", "polarity", "intent", "meld")
 WEIGHT = {
     "emotion": 1,
     "polarity": 0.4,
     "affect": 60,
     "irony": 1.5,
+    "wordplay": 1.5,
+    "intent": 1,
     "foreign": 1,
     "goemotions": 14,
     "meld": 1,
@@ -79,10 +85,12 @@ class WordsNet(nn.Module):
         super().__init__()
         self.trunk = TextTrunk()
         self.heads = nn.ModuleDict({h: nn.Linear(384, len(c)) for h, c in HEADS.items()})
+        self.features: nn.Module = nn.Identity()  # until it is fitted, after training
 
     def forward(self, ids: Tensor) -> dict[str, Tensor]:
         pooled = F.dropout(self.trunk(ids), 0.1, self.training)
-        return {name: head(pooled).float() for name, head in self.heads.items()}
+        heads = (*self.heads.items(), ("features", self.features))
+        return {name: head(pooled).float() for name, head in heads}
 
 
 def _shares(labels: Mapping[str, float], known: Iterable[str]) -> dict[str, float]:
@@ -103,9 +111,10 @@ def _emotional(
     return Example(item.content, item.split, targets)
 
 
-def _sources(tables: Path) -> Iterator[tuple[int, list[Example]]]:
+def _sources(data: Path) -> Iterator[tuple[int, list[Example]]]:
     """Each source of examples, with how many of them one round draws."""
-    plain = {"irony": {"irony": 0.0}, "foreign": {"foreign": 0.0}}
+    tables = data / "tables"
+    plain = {name: {name: 0.0} for name in ("irony", "wordplay", "foreign")}
     examples = []
     for item in corpora.goemotions(tables / "goemotions"):
         ours: dict[str, float] = {}
@@ -114,7 +123,7 @@ def _sources(tables: Path) -> Iterator[tuple[int, list[Example]]]:
                 ours[name] = ours.get(name, 0) + 1 / len(names)
         own = {name: item.labels.get(name, 0) for name in GOEMOTIONS}
         examples.append(_emotional(item, ours, LABELS, goemotions=own))
-    yield 43000, examples
+    yield 40000, examples
 
     held_out = {
         _bare(i.content) for i in corpora.emotionlines(tables / "emotionlines") if i.split == "test"
@@ -136,6 +145,21 @@ def _sources(tables: Path) -> Iterator[tuple[int, list[Example]]]:
         yield count, [_emotional(i, i.labels, known) for i in items if i.labels]
     talk = list(corpora.dailydialog(tables / "dailydialog"))
     yield 3500, [_emotional(i, i.labels, EKMAN, **plain) for i in talk]
+    yield 17000, [
+        Example(i.content, i.split, {"intent": _shares({INTENTS[int(i.ratings["intent"])]: 1}, INTENTS)})
+        for i in talk
+    ]  # fmt: skip
+    said = librispeech_text(data / "librispeech")
+    yield 900, [
+        Example(said[i.content.stem].lower(), i.split, {**plain}) for i in librispeech(data / "librispeech")
+    ]  # fmt: skip
+    yield 3000, [
+        Example(i.content, i.split, {"wordplay": i.ratings})
+        for i in corpora.puns(tables / "semeval2017_puns")
+    ]  # fmt: skip
+    yield 1200, [
+        Example(i.content, i.split, {"irony": i.ratings}) for i in corpora.isarcasmeval(tables / "isarcasmeval")
+    ]  # fmt: skip
     yield 2500, [
         Example(i.content, i.split, {"emotion": _shares({"neutral": 1}, LABELS), **plain})
         for i in corpora.mrda_statements(tables / "mrda")
@@ -182,8 +206,8 @@ def _targets(examples: Sequence[Example], head: str) -> Tensor:
 
 def _loss(outputs: dict[str, Tensor], examples: Sequence[Example]) -> Tensor:
     total = torch.zeros(())
-    for head, output in outputs.items():
-        target = _targets(examples, head)
+    for head in HEADS:
+        output, target = outputs[head], _targets(examples, head)
         known, target = ~target.isnan(), target.nan_to_num()
         if head in ONE_OF:
             errors = -target * output.masked_fill(~known, -1e4).log_softmax(1)
@@ -201,7 +225,7 @@ def train(data: Path, work: Path, out: Path) -> None:
     rng = np.random.default_rng(SEED)
     tokenizer = hub_file(MINILM, "tokenizer.json")
     tokens, model = Tokens(tokenizer), WordsNet()
-    sources = list(_sources(data / "tables"))
+    sources = list(_sources(data))
     dev = [
         e for count, some in sources for e in [e for e in some if e.split == "dev"][: count // 7]
     ]
@@ -223,18 +247,20 @@ def train(data: Path, work: Path, out: Path) -> None:
     dev.sort(key=lambda example: len(example.text))
     dev_ids = [tokens(example.text)[0] for example in dev]
 
-    def predict(head: str) -> tuple[Array, Array]:
+    def predict(head: str, output: str = "") -> tuple[Array, Array]:
         target = _targets(dev, head).numpy()
         chosen = np.flatnonzero(~np.isnan(target).all(1))
         parts = np.array_split(chosen, len(chosen) // BATCH)
         with torch.inference_mode():
-            outputs = [model(_pad([dev_ids[i] for i in part]))[head] for part in parts]
+            outputs = [model(_pad([dev_ids[i] for i in part]))[output or head] for part in parts]
         return torch.cat(outputs).numpy(), target[chosen]
 
     def validate() -> dict[str, float]:
         logits, target = predict("meld")
         affect, rated = predict("affect")
+        acts, intended = predict("intent")
         return {
+            "intent": np.mean(acts.argmax(1) == intended.argmax(1)),
             "meld": f1_score(target.argmax(1), logits.argmax(1), average="weighted"),
             "valence": np.corrcoef(affect[:, 0], rated[:, 0])[0, 1],
         }
@@ -246,6 +272,9 @@ def train(data: Path, work: Path, out: Path) -> None:
         calibrate(
             model.heads[head], np.where(np.isnan(shares), -100, logits), np.nan_to_num(shares)
         )
+    pooled, shares = predict("emotion", "features")
+    weights, bias, centres = embedding(pooled, np.nan_to_num(shares))
+    model.features = linear(weights, bias)
     logits, truth = predict("goemotions")
     candidates = np.arange(0.05, 0.65, 0.025)
     scores = [
@@ -256,6 +285,7 @@ def train(data: Path, work: Path, out: Path) -> None:
         "labels": LABELS,
         "goemotions": dict(zip(GOEMOTIONS, thresholds, strict=True)),
         "meld": EKMAN,
+        "familiar": familiar(pooled @ weights.T + bias, softmax(predict("emotion")[0]), centres),
     }
-    export(model, "words", out, [np.array(ids, np.int64) for ids in dev_ids[::-60]], card)
+    export(model, "words", out, [np.array(ids, np.int64) for ids in dev_ids[::-60]], card, varies=True)
     shutil.copy(tokenizer, out / "words-tokenizer.json")
