@@ -1,6 +1,6 @@
 """What the action units and head pose were checked against, and how fast one face is followed.
 
-    python benchmarks/actions.py --data CORPORA
+python benchmarks/actions.py --data CORPORA
 """
 
 import argparse
@@ -39,10 +39,17 @@ def smiles_and_pose(data, every):
             pose = [np.degrees(faces[f"pose_R{axis}"][at]) for axis in "yxz"]
             rows.append([faces["AU12_r"][at], *pose, *item.ratings.values()])
     au12, *angles = np.array(rows).T
-    print(f"GENKI-4K: a face in {len(rows)} of {len(items)}; AU12 AUC {roc_auc_score(angles[3], au12):.3f}")
+    print(
+        f"GENKI-4K: a face in {len(rows)} of {len(items)}; AU12 AUC {roc_auc_score(angles[3], au12):.3f}"
+    )
     # GENKI's angles turn the other way from OpenFace's.
-    for name, ours, theirs, sign in zip(("yaw", "pitch", "roll"), angles[:3], angles[4:], (1, 1, 1), strict=True):
-        print(f"  {name}: mean error {np.abs(ours - sign * theirs).mean():.1f} degrees", np.polyfit(theirs, ours, 1))
+    for name, ours, theirs, sign in zip(
+        ("yaw", "pitch", "roll"), angles[:3], angles[4:], (1, 1, 1), strict=True
+    ):
+        print(
+            f"  {name}: mean error {np.abs(ours - sign * theirs).mean():.1f} degrees",
+            np.polyfit(theirs, ours, 1),
+        )
 
 
 def units(data):
@@ -54,7 +61,9 @@ def units(data):
     for unit, label in SHOWN_IN.items():
         rows = np.isin(faces["label"], (label, "neutral"))
         shown = faces["label"][rows] == label
-        print(f"{unit}: {label} ({shown.sum()}) against neutral, AUC {roc_auc_score(shown, found[unit][rows]):.2f}")
+        print(
+            f"{unit}: {label} ({shown.sum()}) against neutral, AUC {roc_auc_score(shown, found[unit][rows]):.2f}"
+        )
 
 
 def following():
@@ -63,7 +72,9 @@ def following():
         with Recording(SAMPLE) as recording:
             start = time.perf_counter()
             count = sum(1 for _ in observe(recording.packets(25, sound=False), toolkit))
-    print(f"one face, with units and expression on every frame: {count / (time.perf_counter() - start):.0f} frames a second")
+    print(
+        f"one face, with units and expression on every frame: {count / (time.perf_counter() - start):.0f} frames a second"
+    )
 
 
 def main():

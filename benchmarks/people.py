@@ -1,6 +1,6 @@
 """Who is who and who is speaking, through the whole pipeline, on people not trained on.
 
-    python benchmarks/people.py --data CORPORA [voices] [sides] [cuts]
+python benchmarks/people.py --data CORPORA [voices] [sides] [cuts]
 """
 
 import argparse
@@ -38,8 +38,12 @@ def voices(analyze, data, rng):
             total += seconds.sum()
             wrong += seconds.sum() - seconds[linear_sum_assignment(-seconds)].sum()
             right.append(len(result.people) == count)
-        alone = [len(analyze(scenes.conversation([s], rng, 30)[0]).people) == 1 for s in speakers[:8]]
-        print(f"{corpus}: confusion {wrong / total:.1%}, right count {sum(right)}/{len(right)}, one speaker kept whole {sum(alone)}/{len(alone)}")
+        alone = [
+            len(analyze(scenes.conversation([s], rng, 30)[0]).people) == 1 for s in speakers[:8]
+        ]
+        print(
+            f"{corpus}: confusion {wrong / total:.1%}, right count {sum(right)}/{len(right)}, one speaker kept whole {sum(alone)}/{len(alone)}"
+        )
 
 
 def sides(analyze, data, rng):
@@ -55,7 +59,9 @@ def sides(analyze, data, rng):
                 if len(faces := result.faces.of_person(person.id)):
                     right += seconds[int(np.median(faces["x"]) > scenes.PANEL[0]), at]
         listener = "mouths words too" if chatter else "moves naturally"
-        print(f"side by side, the listener {listener}: {right / total:.1%} of speech on the right face")
+        print(
+            f"side by side, the listener {listener}: {right / total:.1%} of speech on the right face"
+        )
 
 
 def cuts(analyze, data, rng):

@@ -47,7 +47,11 @@ def spoken(path, vad=load_vad()):  # noqa: B008
     """A clip's sound at a set level, and the span of its speech."""
     sound, cutter = read_sound(path), PhraseCutter(vad)
     phrases = [*cutter.feed(sound), *cutter.flush()]
-    span = Span(phrases[0].start, phrases[-1].span.end) if phrases else Span(0, sound.shape[1] / SAMPLE_RATE)
+    span = (
+        Span(phrases[0].start, phrases[-1].span.end)
+        if phrases
+        else Span(0, sound.shape[1] / SAMPLE_RATE)
+    )
     mono = sound.mean(0)
     return mono * 0.05 / part(mono, span).std(), span
 
@@ -89,7 +93,9 @@ def frames(path):
     shown = np.searchsorted(times, np.arange(0, recording.duration - 0.05, 1 / RATE) + 0.01) - 1
     height, width, _ = packets[0].pixels.shape
     scale = min(PANEL[0] / width, PANEL[1] / height)
-    fit = np.array([[scale, 0, (PANEL[0] - scale * width) / 2], [0, scale, (PANEL[1] - scale * height) / 2]])
+    fit = np.array(
+        [[scale, 0, (PANEL[0] - scale * width) / 2], [0, scale, (PANEL[1] - scale * height) / 2]]
+    )
     return [cv2.warpAffine(packets[max(at, 0)].pixels, fit, PANEL) for at in shown]
 
 
@@ -108,7 +114,9 @@ def staged(cast, rng, turns, *, together, chatter=False):
     for person in order(len(cast), turns, rng):
         paths = [clips[rng.integers(len(clips))] for clips in cast]
         own, (sound, span) = frames(paths[person]), spoken(paths[person])
-        spans.append(Turn(Span(*(len(pictures) / RATE + t for t in (span.start, span.end))), person))
+        spans.append(
+            Turn(Span(*(len(pictures) / RATE + t for t in (span.start, span.end))), person)
+        )
         length = len(own) * SAMPLE_RATE // RATE
         sounds.append(np.pad(sound, (0, length))[:length])
         views = [

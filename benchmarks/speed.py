@@ -29,16 +29,26 @@ print(time.perf_counter() - start)
 
 
 def make_recording(path, face, speech, seconds):
-    sounds = sorted(p for p in speech.rglob("*") if p.suffix in (".flac", ".wav"))[:60] if speech else [face]
+    sounds = (
+        sorted(p for p in speech.rglob("*") if p.suffix in (".flac", ".wav"))[:60]
+        if speech
+        else [face]
+    )
     sound = path.with_suffix(".wav")
     ffmpeg = ["ffmpeg", "-v", "error", "-y"]
     inputs = [part for file in sounds for part in ("-i", file)]
-    subprocess.run([*ffmpeg, *inputs, "-filter_complex", f"concat={len(sounds)}:v=0:a=1", sound], check=True)
+    subprocess.run(
+        [*ffmpeg, *inputs, "-filter_complex", f"concat={len(sounds)}:v=0:a=1", sound], check=True
+    )
     fill = "scale=1280:720:force_original_aspect_ratio=decrease,pad=1280:720:-1:-1,setsar=1,fps=30"
     loop = path.with_name("loop.mp4")
-    subprocess.run([*ffmpeg, "-i", face, "-an", "-vf", fill, "-pix_fmt", "yuv420p", loop], check=True)
+    subprocess.run(
+        [*ffmpeg, "-i", face, "-an", "-vf", fill, "-pix_fmt", "yuv420p", loop], check=True
+    )
     looped = [part for file in (loop, sound) for part in ("-stream_loop", "-1", "-i", file)]
-    subprocess.run([*ffmpeg, *looped, "-t", str(seconds), "-c:v", "copy", "-ar", "48000", path], check=True)
+    subprocess.run(
+        [*ffmpeg, *looped, "-t", str(seconds), "-c:v", "copy", "-ar", "48000", path], check=True
+    )
 
 
 def whole_command(recording, out):
@@ -65,7 +75,9 @@ def main():
         whole_command(SAMPLE, scratch)  # so that the models are downloaded
         ratios = []
         for _ in range(args.rounds):
-            alone = float(subprocess.check_output([sys.executable, "-c", TRANSCRIPT_ALONE, recording]))
+            alone = float(
+                subprocess.check_output([sys.executable, "-c", TRANSCRIPT_ALONE, recording])
+            )
             ours, peak = whole_command(recording, scratch)
             ratios.append(ours / alone)
             print(f"transcript alone {alone:.1f} s, demeanor {ours:.1f} s in {peak:.0f} MB")

@@ -25,7 +25,9 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     folder = parser.parse_args().data / "librispeech"
     said, analyzer = librispeech_text(folder), demeanor.Analyzer()
-    paths = random.Random(0).sample([i.content for i in librispeech(folder) if i.split == "test"], 100)
+    paths = random.Random(0).sample(
+        [i.content for i in librispeech(folder) if i.split == "test"], 100
+    )
     results = [analyzer.analyze(path) for path in paths]
     heard = [plain(" ".join(s.text or "" for s in result.segments)) for result in results]
     print(f"word error rate {jiwer.wer([plain(said[path.stem]) for path in paths], heard):.1%}")

@@ -25,7 +25,10 @@ from demeanor.models.store import Store
 RATE, SIZE = 25, (640, 360)
 SCRIPT = [
     ("john", "Thanks for coming in. How did the first day of the trip go?"),
-    ("ljspeech", "It was wonderful. I was so happy to see everyone again, and we laughed all evening."),
+    (
+        "ljspeech",
+        "It was wonderful. I was so happy to see everyone again, and we laughed all evening.",
+    ),
     ("john", "And what happened on the way home, after you left the station?"),
     ("ljspeech", "The storm was terrifying. I was afraid that we would never get back."),
 ]
@@ -33,11 +36,15 @@ SCRIPT = [
 
 def speak(name, text):
     path = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
-    voice = PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", path + end) for end in ("", ".json")))
+    voice = PiperVoice.load(
+        *(hf_hub_download("rhasspy/piper-voices", path + end) for end in ("", ".json"))
+    )
     steady = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
     pause = np.zeros(voice.config.sample_rate // 4)
     parts = [np.append(chunk.audio_float_array, pause) for chunk in voice.synthesize(text, steady)]
-    return resample_poly(np.concatenate([*parts, pause]), SAMPLE_RATE, voice.config.sample_rate) * 0.6
+    return (
+        resample_poly(np.concatenate([*parts, pause]), SAMPLE_RATE, voice.config.sample_rate) * 0.6
+    )
 
 
 def animate(portrait, points, time, opening):
@@ -59,12 +66,16 @@ def animate(portrait, points, time, opening):
     pixels = (pixels * shade[..., None]).astype(np.uint8)
     pixels[-26:] = 20
     label = "SYNTHETIC SAMPLE: an animated photo and synthesized speech"
-    return cv2.putText(pixels, label, (10, 352), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255,) * 3, 1, cv2.LINE_AA)
+    return cv2.putText(
+        pixels, label, (10, 352), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (255,) * 3, 1, cv2.LINE_AA
+    )
 
 
 def main():
     turns = [speak(name, text) for name, text in SCRIPT]
-    own = np.concatenate([turn * (name == "ljspeech") for turn, (name, _) in zip(turns, SCRIPT, strict=True)])
+    own = np.concatenate(
+        [turn * (name == "ljspeech") for turn, (name, _) in zip(turns, SCRIPT, strict=True)]
+    )
     step = SAMPLE_RATE // RATE
     loudness = gaussian_filter1d(own[: len(own) // step * step].reshape(-1, step).std(1), 0.6)
     openings = 15 * np.minimum(1, np.roll(loudness, -1) / np.quantile(loudness, 0.95))
@@ -73,7 +84,9 @@ def main():
     with MovieWriter(Path(__file__).with_name("synthetic.mp4"), SIZE, 40_000, crf=27) as writer:
         writer.sound(np.concatenate(turns))
         for number, opening in enumerate(openings):
-            writer.frame(Frame(number / RATE, animate(portrait, face.points, number / RATE, opening)))
+            writer.frame(
+                Frame(number / RATE, animate(portrait, face.points, number / RATE, opening))
+            )
 
 
 if __name__ == "__main__":

@@ -39,7 +39,9 @@ def wav(path, samples):
 
 
 def movie(path, pictures, samples=None, rate=25):
-    with MovieWriter(path, pictures[0].shape[1::-1], samples is not None and 48_000, crf=20) as writer:
+    with MovieWriter(
+        path, pictures[0].shape[1::-1], samples is not None and 48_000, crf=20
+    ) as writer:
         if samples is not None:
             writer.sound(samples)
         for number, pixels in enumerate(pictures):

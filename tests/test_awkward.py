@@ -43,7 +43,10 @@ def assert_same_speech(result, plain, later=0):
     assert speech(result)[0].start == pytest.approx(speech(plain)[0].start + later, abs=0.2)
     assert speech(result)[-1].end == pytest.approx(speech(plain)[-1].end + later, abs=0.2)
     for channel in "voice", "words":
-        assert getattr(person.summary, channel).emotion == getattr(plain.people[0].summary, channel).emotion
+        assert (
+            getattr(person.summary, channel).emotion
+            == getattr(plain.people[0].summary, channel).emotion
+        )
     assert result.source.language == "en"
 
 
@@ -55,7 +58,9 @@ def test_the_same_recording_gives_the_same_result(analyzer, folder, plain, name)
     assert result.source.duration == pytest.approx(plain.source.duration, abs=0.2)
     assert result.faces["time"][0] < 0.2 and result.notes == []
     for part in "x", "y", "width", "height":
-        assert result.faces[part].mean() / result.source.width == pytest.approx(plain.faces[part].mean() / 512, abs=0.02)
+        assert result.faces[part].mean() / result.source.width == pytest.approx(
+            plain.faces[part].mean() / 512, abs=0.02
+        )
 
 
 @pytest.mark.parametrize("name", ["no-sound.mp4", "silent-track.mp4"])
@@ -66,7 +71,12 @@ def test_without_sound_the_face_is_read_throughout(analyzer, folder, name):
 
 @pytest.mark.parametrize(
     ("name", "later"),
-    [("sound-telephone.wav", 0), ("sound-quiet.wav", 0), ("sound-with-cover-art.mp3", 0), ("sound-after-40s.m4a", 40)],
+    [
+        ("sound-telephone.wav", 0),
+        ("sound-quiet.wav", 0),
+        ("sound-with-cover-art.mp3", 0),
+        ("sound-after-40s.m4a", 40),
+    ],
 )
 def test_sound_alone(analyzer, folder, plain, name, later):
     result = analyzer.analyze(folder / name)
@@ -87,7 +97,10 @@ def test_picture(analyzer, folder):
 def test_a_file_cut_short_says_where(analyzer, folder, plain):
     result = analyzer.analyze(folder / "cut-short.mp4")
     assert 3 < result.source.duration < 6 and words(result)[:3] == words(plain)[:3]
-    assert len(result.notes) == 1 and f"breaks off at 0:0{result.source.duration:.1f}" in result.notes[0]
+    assert (
+        len(result.notes) == 1
+        and f"breaks off at 0:0{result.source.duration:.1f}" in result.notes[0]
+    )
 
 
 @pytest.mark.parametrize("name", ["bad-empty.mp4", "bad-web-page.mp4"])

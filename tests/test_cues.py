@@ -31,7 +31,11 @@ def cues(pitch=0, yaw=0, roll=0, anger=0.0, speaking=False, times=TIMES, **units
 )
 def test_each_rule(cue, signals):
     [(found, span)] = cues(**signals)
-    assert found == cue and span.start == pytest.approx(2, abs=0.4) and span.end == pytest.approx(4, abs=0.4)
+    assert (
+        found == cue
+        and span.start == pytest.approx(2, abs=0.4)
+        and span.end == pytest.approx(4, abs=0.4)
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,7 +54,10 @@ def test_ordinary_movement_is_no_cue(signals):
 
 def test_a_blink_is_quick_and_closed_eyes_are_not_one():
     times = np.arange(0, 6, 1 / 30)
-    [(cue, span)] = cues(times=times, AU45=3.0 * (abs(times - 1) < 0.08) + 3.0 * (times > 3).cumsum().clip(0, 30) / 30)
+    [(cue, span)] = cues(
+        times=times,
+        AU45=3.0 * (abs(times - 1) < 0.08) + 3.0 * (times > 3).cumsum().clip(0, 30) / 30,
+    )
     assert cue == "blink" and span.middle == pytest.approx(1, abs=0.1)
 
 
@@ -69,4 +76,6 @@ def test_pose_is_recovered_and_taken_out():
     points[RIGID] = template
     turned = Rotation.from_euler("XYZ", (0.2, -0.5, 0.1)).apply(points) * 80 + 300
     aligned, pose = align(turned, template)
-    assert pose == pytest.approx((0.2, -0.5, 0.1), abs=1e-3) and aligned == pytest.approx(points, abs=1e-3)
+    assert pose == pytest.approx((0.2, -0.5, 0.1), abs=1e-3) and aligned == pytest.approx(
+        points, abs=1e-3
+    )

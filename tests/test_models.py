@@ -22,9 +22,15 @@ def test_int8_answers_as_the_original_did(name):
     """The card holds the full-precision model's answers to a seeded input."""
     network = Network(name)
     like, expected = network.card["reference"].values()
-    item = np.random.RandomState(0).uniform(like["low"], like["high"], like["shape"]).astype(like["dtype"])
+    item = (
+        np.random.RandomState(0)
+        .uniform(like["low"], like["high"], like["shape"])
+        .astype(like["dtype"])
+    )
     outputs = network(item)
-    actual = np.concatenate([outputs[head].ravel()[: len(values)] for head, values in expected.items()])
+    actual = np.concatenate(
+        [outputs[head].ravel()[: len(values)] for head, values in expected.items()]
+    )
     assert np.corrcoef(actual, np.concatenate(list(expected.values())))[0, 1] > 0.97
 
 
@@ -76,7 +82,9 @@ def test_many_at_once_download_once(index, tmp_path):
     assert index.downloads == 1 and {(f / "net.bin").read_bytes() for f in folders} == {b"weights"}
 
 
-@pytest.mark.parametrize("fault", [lambda body: body[:40], lambda body: body[::-1]], ids=["cut", "wrong"])
+@pytest.mark.parametrize(
+    "fault", [lambda body: body[:40], lambda body: body[::-1]], ids=["cut", "wrong"]
+)
 def test_a_failed_download_leaves_nothing_and_the_next_works(index, tmp_path, fault):
     index.faults.append(fault)
     with pytest.raises(ModelError, match="toy is missing"):

@@ -38,7 +38,9 @@ def test_the_published_schema_is_current_and_describes_the_file(sample, sample_f
 
 
 def test_writing_files_changes_nothing_and_a_second_run_repeats_the_first(analyzer, sample_folder):
-    assert analyzer.analyze(SAMPLE).to_dict() == json.loads((sample_folder / "result.json").read_text())
+    assert analyzer.analyze(SAMPLE).to_dict() == json.loads(
+        (sample_folder / "result.json").read_text()
+    )
 
 
 def test_tables(sample, sample_folder):
@@ -48,9 +50,15 @@ def test_tables(sample, sample_folder):
     assert all(250 < int(row["x"]) + int(row["width"]) / 2 < 390 for row in faces)
     assert all(float(row["AU12_r"]) > 1.5 for row in faces), "a held smile is not taken for rest"
     assert {row["AU45_r"] for row in faces} == {""}, "blinks need a higher rate"
-    assert [row["text"] or None for row in table(sample_folder / "segments.csv")] == [s.text for s in sample.segments]
-    times = [float(row["time"]) for row in table(sample_folder / "timeline.csv") if row["person"] == "P2"]
-    assert set(np.diff(times)) == {0.5} and times[0] == 0 and times[-1] > sample.source.duration - 0.6
+    assert [row["text"] or None for row in table(sample_folder / "segments.csv")] == [
+        s.text for s in sample.segments
+    ]
+    times = [
+        float(row["time"]) for row in table(sample_folder / "timeline.csv") if row["person"] == "P2"
+    ]
+    assert (
+        set(np.diff(times)) == {0.5} and times[0] == 0 and times[-1] > sample.source.duration - 0.6
+    )
 
 
 def test_one_persons_segments_do_not_overlap(sample):
@@ -71,7 +79,9 @@ def test_sound_in_chunks_of_any_size_is_heard_the_same(analyzer):
     def heard(size):
         samples = sound(*ANSWER)[None]
         packets = (Sound(samples[:, at : at + size]) for at in range(0, samples.size, size))
-        return [(h.span, h.wording, h.steps.tone.tolist()) for h in observe(packets, analyzer._toolkit)]
+        return [
+            (h.span, h.wording, h.steps.tone.tolist()) for h in observe(packets, analyzer._toolkit)
+        ]
 
     assert heard(333) == heard(50_000) != []
 
@@ -84,7 +94,9 @@ def _noises():
         "hiss": rng.normal(0, 0.1, len(time)),
         "rumble": np.cumsum(rng.normal(0, 0.001, len(time))),
         "bursts": rng.normal(0, 0.2, len(time)) * (time % 1 < 0.3),
-        "tune": sum(np.sin(2 * np.pi * k * notes * time) / k for k in (1, 2, 3, 4)) * np.exp(-(time % 0.5) * 4) / 4,
+        "tune": sum(np.sin(2 * np.pi * k * notes * time) / k for k in (1, 2, 3, 4))
+        * np.exp(-(time % 0.5) * 4)
+        / 4,
     }
 
 
@@ -94,7 +106,9 @@ def test_no_text_is_invented(analyzer, kind, tmp_path):
     assert (result.people, result.segments, result.notes) == ([], [], ["No speech was found."])
 
 
-@pytest.mark.parametrize("gains", [(1, -1), (0, 1), (0.02,), (0, 0, 1, 0, 0, 0, 0, 0), (1, 1, -1, -1)])
+@pytest.mark.parametrize(
+    "gains", [(1, -1), (0, 1), (0.02,), (0, 0, 1, 0, 0, 0, 0, 0), (1, 1, -1, -1)]
+)
 def test_speech_survives_any_layout_polarity_and_level(analyzer, gains, tmp_path):
     result = analyzer.analyze(wav(tmp_path / "a.wav", np.outer(gains, sound(*ANSWER))))
     assert words(result)[:3] == ["it", "was", "wonderful"] and len(result.people) == 1
@@ -109,7 +123,10 @@ def test_a_long_turn_is_cut_into_segments_and_loses_no_words(analyzer, tmp_path)
 def test_a_picture_gives_a_person_per_face(analyzer, tmp_path):
     Image.fromarray(np.hstack([frames()[0], frames()[0][:, ::-1]])).save(tmp_path / "two.png")
     result = analyzer.analyze(tmp_path / "two.png")
-    assert [(s.person, s.start, s.end, s.fused.emotion) for s in result.segments] == [("P1", 0, 0, "joy"), ("P2", 0, 0, "joy")]
+    assert [(s.person, s.start, s.end, s.fused.emotion) for s in result.segments] == [
+        ("P1", 0, 0, "joy"),
+        ("P2", 0, 0, "joy"),
+    ]
     assert result.faces["x"][0] < 640 < result.faces["x"][1]
 
 
@@ -119,7 +136,9 @@ def test_a_turned_picture_is_read_upright(analyzer, tmp_path):
     exif[274] = 6
     picture.save(tmp_path / "plain.jpg")
     picture.rotate(90, expand=True).save(tmp_path / "turned.JPG", exif=exif)
-    plain, turned = (analyzer.analyze(tmp_path / name).faces for name in ("plain.jpg", "turned.JPG"))
+    plain, turned = (
+        analyzer.analyze(tmp_path / name).faces for name in ("plain.jpg", "turned.JPG")
+    )
     assert all(abs(plain[name] - turned[name]) <= 3 for name in ("x", "y", "width", "height"))
 
 
@@ -130,7 +149,10 @@ def test_a_picture_without_a_face_is_not_neutral(analyzer, tmp_path):
 
 
 def test_grey_dim_video_is_read(analyzer, tmp_path):
-    dim = [np.repeat((f @ [0.8, 0.2, 0] * 0.35 + 30)[..., None], 3, 2).astype(np.uint8) for f in frames(*ANSWER)]
+    dim = [
+        np.repeat((f @ [0.8, 0.2, 0] * 0.35 + 30)[..., None], 3, 2).astype(np.uint8)
+        for f in frames(*ANSWER)
+    ]
     result = analyzer.analyze(movie(tmp_path / "a.mp4", dim, sound(*ANSWER)))
     [person] = result.people
     assert person.summary.face.emotion == "joy" and person.summary.voice
@@ -139,4 +161,6 @@ def test_grey_dim_video_is_read(analyzer, tmp_path):
 def test_an_analysis_imports_no_training_library():
     program = f"import demeanor, sys; demeanor.analyze({str(SAMPLE)!r}); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert "onnxruntime" in modules and not {"torch", "tensorflow", "demeanor.training"} & {*modules}
+    assert "onnxruntime" in modules and not {"torch", "tensorflow", "demeanor.training"} & {
+        *modules
+    }

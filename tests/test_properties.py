@@ -38,7 +38,12 @@ def test_holes_and_what_is_left_make_the_whole(whole, holes):
     assert covered([*left, *holes]) == covered([whole, *holes])
 
 
-@given(st.lists(st.sampled_from(["so", "well,", "done.", "extraordinarily"]), min_size=30, max_size=200), st.floats(1, 100))
+@given(
+    st.lists(
+        st.sampled_from(["so", "well,", "done.", "extraordinarily"]), min_size=30, max_size=200
+    ),
+    st.floats(1, 100),
+)
 def test_cutting_a_line_keeps_its_words_and_its_time(words, seconds):
     stretches = from_lines([Line(Span(5, 5 + seconds), " ".join(words))], [0])
     assert " ".join(s.text for s in stretches).split() == words

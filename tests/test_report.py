@@ -25,7 +25,14 @@ def opened(browser, tmp_path):
     page, trouble = browser.new_page(), []
     page.on("pageerror", trouble.append)
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("request", lambda r: r.url.startswith(("data:", "blob:")) or r.url.endswith("alone.html") or trouble.append(r.url))
+    page.on(
+        "request",
+        lambda r: (
+            r.url.startswith(("data:", "blob:"))
+            or r.url.endswith("alone.html")
+            or trouble.append(r.url)
+        ),
+    )
 
     def open_report(folder):
         page.goto(shutil.copy(folder / "report.html", tmp_path / "alone.html").as_uri())

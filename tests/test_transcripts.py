@@ -15,7 +15,10 @@ really glad.
 00:01:04,000 --> 00:01:06,000
 Ben: Here is the thing: 42
 """
-EXPECTED = [(1, 3.5, "Ana María", "I was so glad, really glad."), (64, 66, "Ben", "Here is the thing: 42")]
+EXPECTED = [
+    (1, 3.5, "Ana María", "I was so glad, really glad."),
+    (64, 66, "Ben", "Here is the thing: 42"),
+]
 FORMS = {
     "srt": SRT,
     "windows": "\ufeff" + SRT.replace("\n", "\r\n"),
@@ -45,7 +48,10 @@ a remark
 
 def parsed(tmp_path, text, name="a.vtt", encoding="utf-8"):
     (tmp_path / name).write_bytes(text.encode(encoding))
-    return [(line.span.start, line.span.end, line.name, line.text) for line in read_lines(tmp_path / name)]
+    return [
+        (line.span.start, line.span.end, line.name, line.text)
+        for line in read_lines(tmp_path / name)
+    ]
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -59,7 +65,11 @@ def test_encodings(tmp_path, encoding):
 
 
 def test_a_line_without_a_name_continues_the_turn(tmp_path):
-    lines = parsed(tmp_path, "Ana: Hello.\nHow are you?\nBen: Fine.\nANA: Good.\nAnd one more thing: sit.", "a.txt")
+    lines = parsed(
+        tmp_path,
+        "Ana: Hello.\nHow are you?\nBen: Fine.\nANA: Good.\nAnd one more thing: sit.",
+        "a.txt",
+    )
     assert [line[2] for line in lines] == ["Ana", "Ana", "Ben", "Ana", "Ana"]
     assert lines[-1][3] == "And one more thing: sit."
 
@@ -82,7 +92,12 @@ def test_refusals_name_the_cause(tmp_path, text, cause):
         parsed(tmp_path, text)
 
 
-@given(st.lists(st.sampled_from([*SRT.splitlines(), "<v A>", "<v", "NOTE", ":", "-->", "\x1b"]) | st.text(), max_size=12))
+@given(
+    st.lists(
+        st.sampled_from([*SRT.splitlines(), "<v A>", "<v", "NOTE", ":", "-->", "\x1b"]) | st.text(),
+        max_size=12,
+    )
+)
 def test_any_text_is_read_or_refused(tmp_path_factory, rows):
     try:
         lines = parsed(tmp_path_factory.getbasetemp(), "\n".join(rows), "fuzz.txt")
@@ -101,10 +116,21 @@ def test_a_transcript_alone(analyzer, tmp_path):
 
 @pytest.mark.parametrize("names", [("Ben: ", "Eve: "), ("", "")])
 def test_a_transcript_stands_in_for_recognition(analyzer, tmp_path, names):
-    cues = "00:00.000 --> 00:03.600\n{}What now?\n\n00:04.000 --> 00:09.400\n{}I am furious.".format(*names)
+    cues = (
+        "00:00.000 --> 00:03.600\n{}What now?\n\n00:04.000 --> 00:09.400\n{}I am furious.".format(
+            *names
+        )
+    )
     (tmp_path / "a.vtt").write_text(cues)
     result = analyzer.analyze(SAMPLE, transcript=tmp_path / "a.vtt")
     question, answer = speech(result)
-    assert (answer.start, answer.end, answer.text, answer.words.emotion) == (4, 9.4, "I am furious.", "anger")
+    assert (answer.start, answer.end, answer.text, answer.words.emotion) == (
+        4,
+        9.4,
+        "I am furious.",
+        "anger",
+    )
     assert answer.voice and answer.face and question.voice and question.face is None
-    assert [person.name for person in result.people] == [name[:3] or None for name in reversed(names)]
+    assert [person.name for person in result.people] == [
+        name[:3] or None for name in reversed(names)
+    ]

@@ -19,14 +19,22 @@ def test_plain_cases(analyzer, text, emotion, polarity):
 
 
 def test_negation(analyzer):
-    unhappy, fine = analyzer.analyze_text("My boss is not happy.\nThe exam was hardly a disaster.").segments
+    unhappy, fine = analyzer.analyze_text(
+        "My boss is not happy.\nThe exam was hardly a disaster."
+    ).segments
     assert unhappy.words.polarity == "negative" and fine.words.polarity != "negative"
 
 
-@pytest.mark.parametrize("text", ["Ich bin heute sehr traurig.", "Estoy muy feliz de verte.", "我今天很难过"])
+@pytest.mark.parametrize(
+    "text", ["Ich bin heute sehr traurig.", "Estoy muy feliz de verte.", "我今天很难过"]
+)
 def test_other_languages_are_not_scored_as_english(analyzer, text):
     result = analyzer.analyze_text(text)
-    assert (result.segments[0].text, result.segments[0].words, result.segments[0].fused) == (text, None, None)
+    assert (result.segments[0].text, result.segments[0].words, result.segments[0].fused) == (
+        text,
+        None,
+        None,
+    )
     assert "not in English" in result.notes[0]
 
 

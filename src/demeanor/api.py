@@ -80,7 +80,9 @@ class Analyzer:
         file = readable(path)
         lines = None if transcript is None else read_lines(readable(transcript))
         if lines and not lines[-1].span.end:
-            raise InputError(str(transcript), "has no times, so it cannot be matched to a recording")
+            raise InputError(
+                str(transcript), "has no times, so it cannot be matched to a recording"
+            )
         if isinstance(profile, str | os.PathLike):
             profile = Profile.load(Path(profile))
         given = Given(lines, profile=profile, subject=subject)
@@ -124,7 +126,9 @@ class Analyzer:
                     return self._recording(file, given, sensors, stage)
             if given.lines or sensors:
                 raise InputError(file, "not a recording, so it can have no transcript or sensors")
-            return self._picture(file, picture, given, stage) if picture else self._text(file, given)
+            return (
+                self._picture(file, picture, given, stage) if picture else self._text(file, given)
+            )
 
     def _text(self, file: Path, given: Given) -> Result:
         lines = read_lines(file)
@@ -166,7 +170,9 @@ class Analyzer:
                 streams = {"video": bool(recording.video), "sound": bool(recording.tracks)}
                 packets = recorded(packets, stage / folder.MOVIE, recording.declared, **streams)
             with closing(packets):
-                observed = Observed.collect(observe(packets, self.toolkit, transcribe=not given.lines))
+                observed = Observed.collect(
+                    observe(packets, self.toolkit, transcribe=not given.lines)
+                )
         notes = recording.notes
         if not observed.phrases:
             notes.append("No speech was found." if recording.tracks else "The file has no sound.")

@@ -52,7 +52,9 @@ class FaceTable(Table):
         return np.column_stack([self[f"p_{label}"] for label in self.labels])
 
     def unadapted(self) -> Self:
-        before = {n.removeprefix(UNADAPTED): self[n] for n in self.header if n.startswith(UNADAPTED)}
+        before = {
+            n.removeprefix(UNADAPTED): self[n] for n in self.header if n.startswith(UNADAPTED)
+        }
         if not before or not len(self):
             return self
         table = self.changed(**before)

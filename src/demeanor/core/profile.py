@@ -54,7 +54,9 @@ class Profile(Record):
         except OSError as error:
             raise InputError(path, error.strerror or "cannot be read") from error
         except ValidationError as error:
-            raise InputError(path, "not a profile that this version of Demeanor can read") from error
+            raise InputError(
+                path, "not a profile that this version of Demeanor can read"
+            ) from error
 
     def save(self, path: Path) -> None:
         """Replaces another profile, but no other file."""

@@ -40,7 +40,9 @@ class Table:
 
     def records(self) -> Iterator[tuple[Any, ...]]:
         for start in range(0, len(self), 4096):
-            yield from zip(*(self[n][start : start + 4096].tolist() for n in self.header), strict=True)
+            yield from zip(
+                *(self[n][start : start + 4096].tolist() for n in self.header), strict=True
+            )
 
     def rows(self, chosen: Array | slice) -> Self:
         return type(self)({name: column[chosen] for name, column in self.columns.items()})

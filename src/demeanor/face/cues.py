@@ -86,10 +86,7 @@ def _swinging(times: Array, angle: Array, across: Array) -> Array:
         if along and times[last] - times[first] <= SWING_SECONDS:
             swings.append((first, last, start, end))
     mask = np.zeros(len(times), bool)
-    linked = [
-        a[3] == b[2] and times[b[0]] - times[a[1]] < 0.45
-        for a, b in pairwise(swings)
-    ]
+    linked = [a[3] == b[2] and times[b[0]] - times[a[1]] < 0.45 for a, b in pairwise(swings)]
     for start, end in runs(np.array(linked, bool)):
         if end - start >= 2:
             mask[swings[start][0] : swings[end][1] + 1] = True

@@ -75,7 +75,9 @@ class FaceFinder:
             return found
         height, width, _ = pixels.shape
         margin = max(height, width) // 2
-        hits = self._detect(cv2.copyMakeBorder(pixels, *[margin] * 4, cv2.BORDER_REPLICATE), 0, 0, 4 * margin)
+        hits = self._detect(
+            cv2.copyMakeBorder(pixels, *[margin] * 4, cv2.BORDER_REPLICATE), 0, 0, 4 * margin
+        )
         for _, square in sorted(hits, key=lambda hit: -hit[0]):
             moved = replace(square, x=square.x - margin, y=square.y - margin)
             if face := self.follow(pixels, moved, settle=True):

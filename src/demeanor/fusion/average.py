@@ -40,7 +40,9 @@ def average(weighted: Sequence[tuple[R | None, float]]) -> R | None:
     more: dict[str, Any] = {name: mean(name) for name in names}
     if isinstance(first, FusedReading):
         emotion = labels[int(chances.argmax())]
-        states = shares((r.state, w) for r, w in present if isinstance(r, FusedReading) and r.emotion == emotion)
+        states = shares(
+            (r.state, w) for r, w in present if isinstance(r, FusedReading) and r.emotion == emotion
+        )
         more["state"], share = next(iter(states.items()), (emotion, 1))
         more["state_confidence"] = share * chances.max() / chances.sum()
     if isinstance(first, WordsReading):

@@ -28,7 +28,10 @@ def _scores(name: str, reading: Reading | None) -> Array:
     """One classifier's probabilities and reliability; for our channels, their second's as well."""
     scores = np.zeros(2 * len(EMOTIONS) + 1, np.float32)
     if reading:
-        scores[: len(EMOTIONS) + 1] = *(reading.chance_of([e]) for e in EMOTIONS), reading.reliability
+        scores[: len(EMOTIONS) + 1] = (
+            *(reading.chance_of([e]) for e in EMOTIONS),
+            reading.reliability,
+        )
         if name in CHANNELS and reading.features:
             second, _ = by_centres(_windows(reading).mean(0), _centres(name))
             scores[len(EMOTIONS) + 1 :][: len(second)] = second

@@ -38,7 +38,9 @@ class Rule:
         readings = list(channels.values())
         labels = [label for label in EMOTIONS if any(label in r.probabilities for r in readings)]
         chances = np.array([[r.probabilities.get(n, np.nan) for n in labels] for r in readings])
-        weights = np.array([self._weight(*item) * factors.get(item[0], 1) for item in channels.items()])
+        weights = np.array(
+            [self._weight(*item) * factors.get(item[0], 1) for item in channels.items()]
+        )
         affect = weights @ [(r.valence, r.arousal) for r in readings] / weights.sum()
         if len(readings) == 1:
             return Opinion(labels, chances[0], affect[None])
@@ -65,8 +67,12 @@ def fuse(method: Method, channels: Channels, factors: Factors | None = None) -> 
     opinion, readings = method(channels, factors or {}), list(channels.values())
     emotion = opinion.labels[int(opinion.chances.argmax())]
     # A channel's intensity counts as far as that channel shows the fused emotion.
-    shown = [(r.intensity, r.chance_of([emotion]) + 1e-3) for r in readings if r.intensity is not None]
-    intensity = float(np.average([i for i, _ in shown], weights=[w for _, w in shown])) if shown else None
+    shown = [
+        (r.intensity, r.chance_of([emotion]) + 1e-3) for r in readings if r.intensity is not None
+    ]
+    intensity = (
+        float(np.average([i for i, _ in shown], weights=[w for _, w in shown])) if shown else None
+    )
     state, sure = state_of(emotion, opinion.chances.max(), intensity, readings)
     valence, arousal = opinion.affect.mean(0)
     return FusedReading.of(

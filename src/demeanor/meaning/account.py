@@ -46,7 +46,10 @@ def _claims(person: Person, segments: Sequence[Segment]) -> Iterator[tuple[str, 
     if summary.fused.uncertain:
         yield f"No one emotion clearly prevails; the nearest is {emotion}.", time
     else:
-        yield f"Overall they come across as {'' if emotion == 'neutral' else 'showing '}{emotion}.", time
+        yield (
+            f"Overall they come across as {'' if emotion == 'neutral' else 'showing '}{emotion}.",
+            time,
+        )
     for place, (label, share) in enumerate(person.face_shares.items()):
         if share >= LESSER:
             start = "It also reads" if place else "Their face reads"
@@ -69,4 +72,6 @@ def _claims(person: Person, segments: Sequence[Segment]) -> Iterator[tuple[str, 
 
 
 def account(person: Person, segments: Sequence[Segment], *, timed: bool) -> list[Claim]:
-    return [Claim(text=text, time=time if timed else None) for text, time in _claims(person, segments)]
+    return [
+        Claim(text=text, time=time if timed else None) for text, time in _claims(person, segments)
+    ]

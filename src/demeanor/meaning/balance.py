@@ -19,7 +19,9 @@ def balance(timeline: Table) -> Balance | None:
     valence = timeline["valence"][~np.isnan(timeline["valence"])]
     if len(valence) * STEP < LEAST:
         return None
-    valence = np.convolve(np.pad(valence, SMOOTHED // 2, "edge"), np.ones(SMOOTHED) / SMOOTHED, "valid")
+    valence = np.convolve(
+        np.pad(valence, SMOOTHED // 2, "edge"), np.ones(SMOOTHED) / SMOOTHED, "valid"
+    )
     sides, side = np.zeros(len(valence)), 0
     for at, value in enumerate(valence.tolist()):
         if abs(value) > LEVEL or value * side < RETURN:

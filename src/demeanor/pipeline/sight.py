@@ -18,7 +18,11 @@ class Sight:
     """`rest` is the face's resting measures; without it they are found in the tracks."""
 
     def __init__(
-        self, person: str, tracks: Sequence[Track], labels: Sequence[Emotion], rest: Array | None = None
+        self,
+        person: str,
+        tracks: Sequence[Track],
+        labels: Sequence[Emotion],
+        rest: Array | None = None,
     ) -> None:
         self._person, self._labels = person, list(labels)
         self._tracks = [track for track in tracks if track["read"].any()]

@@ -35,14 +35,20 @@ def summarize(
 ) -> Person:  # fmt: skip
     duration = result.source.duration
     # Without a clock, a line counts by its length and a face in a picture as one.
-    weighted = [(s, s.span.duration if duration else len((s.text or "face").split())) for s in segments]
+    weighted = [
+        (s, s.span.duration if duration else len((s.text or "face").split())) for s in segments
+    ]
     total = duration or sum(weight for _, weight in weighted) or 1
 
     def share(channel: str) -> float:
         read = [(s, weight) for s, weight in weighted if getattr(s, channel)]
         if not duration:
             return sum(weight for _, weight in read) / total
-        spans = faces.presence(result.options.fps, duration) if channel == "face" else [s.span for s, _ in read]
+        spans = (
+            faces.presence(result.options.fps, duration)
+            if channel == "face"
+            else [s.span for s, _ in read]
+        )
         return min(1, covered(spans) / total)
 
     clear = faces["emotion"][~faces["uncertain"]].tolist() if len(faces) else []

@@ -66,7 +66,9 @@ def _silent(
         for gap in without(presence, speech) if duration else [presence]:
             if gap == presence or gap.duration >= SHORTEST:
                 edges = np.linspace(gap.start, gap.end, max(1, round(gap.duration / TARGET)) + 1)
-                yield from (Segment(start=a, end=b, person=person) for a, b in pairwise(edges.tolist()))
+                yield from (
+                    Segment(start=a, end=b, person=person) for a, b in pairwise(edges.tolist())
+                )
 
 
 def _timeline(
@@ -88,9 +90,16 @@ def _timeline(
             channels["face"] = face.changed(features=channels.get("face", face).features)
         if channels:
             opinion = method(channels, _factors(result, person))
-            part = ((step + 0.5) * STEP - found.start) / max(found.span.duration, STEP) if found else 0.5
+            part = (
+                ((step + 0.5) * STEP - found.start) / max(found.span.duration, STEP)
+                if found
+                else 0.5
+            )
             valence, arousal = opinion.affect[int(np.clip(part, 0, 0.999) * len(opinion.affect))]
-            emotions[step], best = opinion.labels[int(opinion.chances.argmax())], opinion.chances.max()
+            emotions[step], best = (
+                opinion.labels[int(opinion.chances.argmax())],
+                opinion.chances.max(),
+            )
             doubt = best < SURE or all(reading.uncertain for reading in channels.values())
             numbers[step] = best, doubt, valence, _stirred(arousal, found, result)
     return Table({"time": np.arange(count) * STEP, "person": np.full(count, person)}).changed(
@@ -109,7 +118,9 @@ def _segment(
     if profile := result.profiles.get(bare.person):
         voice = adapted_reading(bare.voice, "voice", profile)
         bare = bare.changed(voice=voice, words=adapted_reading(bare.words, "words", profile))
-        segment = fused(bare, faces, result.options.fps, method, _factors(result, bare.person)).changed(
+        segment = fused(
+            bare, faces, result.options.fps, method, _factors(result, bare.person)
+        ).changed(
             unadapted=Readings(**{name: getattr(plain, name) for name in Readings.model_fields}),
             expression=named_class(plain, profile),
         )

@@ -56,13 +56,21 @@ def find_trained(folders: Sequence[Path]) -> dict[str, Path]:
 
 class Toolkit:
     def __init__(
-        self, options: Options, store: Store, trained: Sequence[Path] = (), threads: int | None = None
+        self,
+        options: Options,
+        store: Store,
+        trained: Sequence[Path] = (),
+        threads: int | None = None,
     ) -> None:
         self.options, self.store, self.trained = options, store, find_trained(trained)
         self.workers = min(threads or cores(), MOST_WORKERS)
         self.faces, self.vad, self.voice = Lazy(self._faces), Lazy(self._vad), Lazy(self._voice)
         self.transcriber, self.words = Lazy(self._transcriber), Lazy(self._words)
-        self.tokens, self.fusion, self.versions = Lazy(self._tokens), Lazy(self._fusion), Lazy(self._versions)
+        self.tokens, self.fusion, self.versions = (
+            Lazy(self._tokens),
+            Lazy(self._fusion),
+            Lazy(self._versions),
+        )
 
     def _network(self, name: str) -> Network:
         return Network(name, self.trained.get(name, WEIGHTS))
@@ -128,6 +136,9 @@ class Toolkit:
         ours = [*SHIPPED, *[f"fusion-{self.options.fusion}"] * (self.options.fusion in LEARNED)]
         return {
             "demeanor": version("demeanor"),
-            **{name: read_card(name, self.trained.get(name, WEIGHTS))["sha256"][:12] for name in ours},
+            **{
+                name: read_card(name, self.trained.get(name, WEIGHTS))["sha256"][:12]
+                for name in ours
+            },
             **{model.name: model.source.version for model in downloads},
         }

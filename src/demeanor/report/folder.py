@@ -37,7 +37,10 @@ def staged(folder: Path) -> Iterator[Path]:
     made = [parent for parent in folder.parents if not parent.exists()]
     folder.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with TemporaryDirectory(prefix=_SCRATCH, dir=folder.parent) as name, FileLock(Path(name, "lock")):
+        with (
+            TemporaryDirectory(prefix=_SCRATCH, dir=folder.parent) as name,
+            FileLock(Path(name, "lock")),
+        ):
             stage = Path(name, "result")
             stage.mkdir()
             yield stage

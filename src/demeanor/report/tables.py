@@ -123,7 +123,9 @@ def read_columns(path: Path) -> dict[str, Array]:
     """The columns of a timed table that we wrote."""
     with path.open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
-    columns = dict(zip(header, np.array(rows, object).reshape(len(rows), len(header)).T, strict=True))
+    columns = dict(
+        zip(header, np.array(rows, object).reshape(len(rows), len(header)).T, strict=True)
+    )
     for name, values in columns.items():
         if name.endswith(("person", "emotion")):
             columns[name] = values.astype(str)

@@ -6,7 +6,9 @@ import logging
 from pathlib import Path
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("model", choices=["face", "identity", "shape", "voice", "words", "fusion", "stress", "pictures"])
+parser.add_argument(
+    "model", choices=["face", "identity", "shape", "voice", "words", "fusion", "stress", "pictures"]
+)
 parser.add_argument("--data", type=Path, required=True, help="a folder with one folder per corpus")
 parser.add_argument("--work", type=Path, required=True, help="for caches and checkpoints")
 parser.add_argument("--out", type=Path, help="for the finished model (default: --work)")

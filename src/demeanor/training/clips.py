@@ -43,7 +43,14 @@ def load(data: Path, work: Path, corpus: str) -> list[Clip]:
 
     table = cached(work / f"{corpus}.npz", trim)
     return [
-        Clip(samples, corpus, item.label, item.person, item.split, item.ratings.get("intensity", np.nan))
+        Clip(
+            samples,
+            corpus,
+            item.label,
+            item.person,
+            item.split,
+            item.ratings.get("intensity", np.nan),
+        )
         for item, samples in zip(items, np.split(table["samples"], table["ends"][:-1]), strict=True)
     ]
 

@@ -47,7 +47,15 @@ class Job:
     def _write_findings(self, name: str, corpus: Corpus, findings: Sequence[audit.Finding]) -> None:
         self.out.mkdir(parents=True, exist_ok=True)
         items = corpus.items
-        rows = ([audit.name(items, f.at), items[f.at].labels and items[f.at].label or None, f.problem, f.detail] for f in findings)
+        rows = (
+            [
+                audit.name(items, f.at),
+                items[f.at].labels and items[f.at].label or None,
+                f.problem,
+                f.detail,
+            ]
+            for f in findings
+        )
         write_csv(self.out / f"{name}-audit.csv", ["item", "label", "problem", "detail"], rows)
 
     def evaluate(
@@ -58,16 +66,22 @@ class Job:
         if degradation and (self.channel != "voice" or degradation not in DEGRADATIONS):
             raise DemeanorError(f"--degrade is for voice, and one of {', '.join(DEGRADATIONS)}")
         whole = read_corpus(path, self.channel, self.format)
-        corpus = Corpus(whole.name, scored([i for i in whole.items if split in ("all", i.split)], whole.name))
+        corpus = Corpus(
+            whole.name, scored([i for i in whole.items if split in ("all", i.split)], whole.name)
+        )
         if not corpus.items:
             raise InputError(path, f"has no {split} items: choose another --split")
-        predictions = self._predict(corpus, trained, training_priors=training_priors, degradation=degradation)
+        predictions = self._predict(
+            corpus, trained, training_priors=training_priors, degradation=degradation
+        )
         duplicates = list(audit.duplicates(corpus.items))
         doubted = list(audit.mislabelled(corpus.items, predictions))
         # Leaving out what the model itself disputes would flatter it, so only duplicates go.
         gone = {finding.at for finding in duplicates if self.clean}
         kept = [at for at in range(len(corpus.items)) if at not in gone]
-        report = evaluate([corpus.items[at] for at in kept], [predictions[at] for at in kept], corpus.name)
+        report = evaluate(
+            [corpus.items[at] for at in kept], [predictions[at] for at in kept], corpus.name
+        )
         report |= {
             "split": split, "model": str(trained or "shipped"), "training_priors": training_priors,
             "degradation": degradation, "duplicates": len(duplicates), "likely_mislabelled": len(doubted),
@@ -76,14 +90,21 @@ class Job:
         self._write_findings(name, corpus, duplicates + doubted)
         (self.out / f"{name}.json").write_text(json.dumps(report, indent=1), encoding="utf-8")
         if "confusion" in report:
-            draw_confusion(self.out / f"{name}-confusion.png", name, report["classes"], report["confusion"])
+            draw_confusion(
+                self.out / f"{name}-confusion.png", name, report["classes"], report["confusion"]
+            )
         return report
 
-    def train(self, paths: Sequence[Path], *, recipe: str = "backbone", epochs: int | None = None) -> int:
+    def train(
+        self, paths: Sequence[Path], *, recipe: str = "backbone", epochs: int | None = None
+    ) -> int:
         """Train on the corpora together. Returns how many items the audit found fault with."""
         from demeanor.training.trainer import train
 
-        corpus = Corpus("the corpora", [i for path in paths for i in read_corpus(path, self.channel, self.format).items])
+        corpus = Corpus(
+            "the corpora",
+            [i for path in paths for i in read_corpus(path, self.channel, self.format).items],
+        )
         findings = list(audit.duplicates(corpus.items))
         if self.clean:
             learned = [at for at, item in enumerate(corpus.items) if item.split == "train"]
@@ -95,6 +116,14 @@ class Job:
         items = [item for at, item in enumerate(corpus.items) if at not in gone]
         toolkit = Toolkit(Options(), self.store)
         with threadpool_limits(1, "blas"):
-            train(self.channel, items, self.out, toolkit, recipe_name=recipe, epochs=epochs, progress=self.progress)
+            train(
+                self.channel,
+                items,
+                self.out,
+                toolkit,
+                recipe_name=recipe,
+                epochs=epochs,
+                progress=self.progress,
+            )
         self._write_findings(self.channel, corpus, findings)
         return len(findings)

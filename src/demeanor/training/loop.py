@@ -37,7 +37,9 @@ def half_precision(model: nn.Module) -> torch.autocast:
     if (device := next(model.parameters()).device.type) == "cuda":
         return torch.autocast(device, torch.bfloat16, torch.cuda.is_bf16_supported())
     able = torch.cpu.get_capabilities()
-    return torch.autocast(device, torch.bfloat16, bool(able.get("avx512_bf16") or able.get("amx_bf16")))
+    return torch.autocast(
+        device, torch.bfloat16, bool(able.get("avx512_bf16") or able.get("amx_bf16"))
+    )
 
 
 def predict(model: nn.Module, inputs: Array) -> dict[str, Array]:

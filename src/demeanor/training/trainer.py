@@ -42,10 +42,17 @@ class Part:
 
 
 def _shares(item: Item[Any]) -> Array:
-    return np.array([sum(s for name, s in item.labels.items() if LABEL_OF.get(name) == label) for label in EMOTIONS])
+    return np.array(
+        [
+            sum(s for name, s in item.labels.items() if LABEL_OF.get(name) == label)
+            for label in EMOTIONS
+        ]
+    )
 
 
-def _views(items: Sequence[Item[Any]], recipe: Recipe, toolkit: Toolkit, progress: Progress) -> Table:
+def _views(
+    items: Sequence[Item[Any]], recipe: Recipe, toolkit: Toolkit, progress: Progress
+) -> Table:
     views, owners = [], []
     for at, item in enumerate(items):
         progress("Preparing", at, len(items))
@@ -54,19 +61,31 @@ def _views(items: Sequence[Item[Any]], recipe: Recipe, toolkit: Toolkit, progres
             owners.append(at)
     if not views:
         raise DemeanorError("nothing could be read in any of the items")
-    return {"values": np.concatenate(views), "ends": np.cumsum([len(v) for v in views]), "owners": np.array(owners)}
+    return {
+        "values": np.concatenate(views),
+        "ends": np.cumsum([len(v) for v in views]),
+        "owners": np.array(owners),
+    }
 
 
 def _part(split: str, items: Sequence[Item[Any]], table: Table, labels: Sequence[Emotion]) -> Part:
     views = np.split(table["values"], table["ends"][:-1])
     rows = [at for at, owner in enumerate(table["owners"]) if items[owner].split == split]
     if not rows:
-        raise DemeanorError(f"nothing readable is left for the {split} split: training needs three speakers or more")
+        raise DemeanorError(
+            f"nothing readable is left for the {split} split: training needs three speakers or more"
+        )
     rows = rows[:: len(rows) // MOST_DEV + 1] if split == "dev" else rows
     owners = [items[table["owners"][at]] for at in rows]
-    shares = np.array([_shares(item) for item in owners])[:, [EMOTIONS.index(label) for label in labels]]
-    ratings = np.array([[item.ratings.get(name, np.nan) for name in ("valence", "arousal")] for item in owners])
-    return Part([views[at] for at in rows], shares / np.maximum(shares.sum(1, keepdims=True), 1e-9), ratings)
+    shares = np.array([_shares(item) for item in owners])[
+        :, [EMOTIONS.index(label) for label in labels]
+    ]
+    ratings = np.array(
+        [[item.ratings.get(name, np.nan) for name in ("valence", "arousal")] for item in owners]
+    )
+    return Part(
+        [views[at] for at in rows], shares / np.maximum(shares.sum(1, keepdims=True), 1e-9), ratings
+    )
 
 
 def train(
@@ -79,12 +98,18 @@ def train(
     if (out / f"{channel}.json").exists():
         raise InputError(out, f"holds a finished {channel} model: choose another --out")
     items = [item for item in items if item.split != "test" and _shares(item).any()]
-    seen = np.sum([np.zeros(len(EMOTIONS)), *(_shares(i) for i in items if i.split == "train")], axis=0)
+    seen = np.sum(
+        [np.zeros(len(EMOTIONS)), *(_shares(i) for i in items if i.split == "train")], axis=0
+    )
     labels = [label for label, count in zip(EMOTIONS, seen, strict=True) if count]
     if len(labels) < 2:
         raise DemeanorError("training needs two classes or more, outside the test and dev speakers")
     described = [(fingerprint(i.content), i.split, i.labels, i.ratings) for i in items]
-    work = out / WORK / hashlib.sha256(repr((channel, recipe_name, epochs, described)).encode()).hexdigest()[:16]
+    work = (
+        out
+        / WORK
+        / hashlib.sha256(repr((channel, recipe_name, epochs, described)).encode()).hexdigest()[:16]
+    )
     table = cached(work / "views.npz", lambda: _views(items, recipe, toolkit, progress))
     learn, dev = (_part(split, items, table, labels) for split in ("train", "dev"))
 
@@ -101,10 +126,17 @@ def train(
     def loss(step: int, rng: np.random.Generator) -> Tensor:
         rows = rng.choice(len(chances), recipe.batch, p=chances / chances.sum())
         outputs = run(recipe.varied([learn.views[at] for at in rows], rng))
-        shares, ratings = (torch.tensor(t[rows], dtype=torch.float32, device=device) for t in (learn.shares, learn.ratings))
+        shares, ratings = (
+            torch.tensor(t[rows], dtype=torch.float32, device=device)
+            for t in (learn.shares, learn.ratings)
+        )
         total = getattr(model, "loss", F.cross_entropy)(outputs["emotion"], shares)
         if "affect" in outputs:
-            total = total + 4 * ((outputs["affect"] - ratings.nan_to_num()).square() * ~ratings.isnan()).mean()
+            total = (
+                total
+                + 4
+                * ((outputs["affect"] - ratings.nan_to_num()).square() * ~ratings.isnan()).mean()
+            )
         return total
 
     dev_inputs = [recipe.plain(view) for view in dev.views]
@@ -114,7 +146,9 @@ def train(
             return np.array([run([item])["emotion"][0].cpu().numpy() for item in dev_inputs])
 
     def validate() -> dict[str, float]:
-        scores = metrics.class_scores(metrics.confusion(dev.shares.argmax(1), logits().argmax(1), len(labels)))
+        scores = metrics.class_scores(
+            metrics.confusion(dev.shares.argmax(1), logits().argmax(1), len(labels))
+        )
         return {f"dev_{name}": scores[name] for name in ("accuracy", "mean_recall")}
 
     steps = max(16, math.ceil((epochs or recipe.epochs) * len(learn.views) / recipe.batch))
@@ -125,7 +159,9 @@ def train(
     samples = dev_inputs[:: len(dev_inputs) // 50 + 1]
     card = {"format": 1, "labels": labels, "recipe": recipe_name, **recipe.card}
     export(model.cpu(), channel, work, samples, card, varies=channel != "face" and not recipe.card)
-    write_csv(out / f"{channel}-curves.csv", list(history[0]), (list(point.values()) for point in history))
+    write_csv(
+        out / f"{channel}-curves.csv", list(history[0]), (list(point.values()) for point in history)
+    )
     draw_curves(out / f"{channel}-curves.png", history)
     for suffix in ".onnx", ".json":
         (work / channel).with_suffix(suffix).replace((out / channel).with_suffix(suffix))

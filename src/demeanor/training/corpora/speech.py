@@ -92,7 +92,12 @@ def savee(folder: Path) -> Clips:
     labels = {"a": "anger", "d": "disgust", "f": "fear", "h": "joy", "n": "neutral", "sa": "sadness", "su": "surprise"}  # fmt: skip
     for path in find(folder, "[DJK][CEKL]/*.wav"):
         actor = path.parent.name
-        yield Item(path, _split(actor, ["KL"], ["JK"]), {labels[path.stem[:-2]]: 1.0}, person=f"savee-{actor}")
+        yield Item(
+            path,
+            _split(actor, ["KL"], ["JK"]),
+            {labels[path.stem[:-2]]: 1.0},
+            person=f"savee-{actor}",
+        )
 
 
 def librispeech(folder: Path) -> Clips:

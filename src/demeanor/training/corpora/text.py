@@ -87,7 +87,9 @@ def puns(folder: Path) -> Lines:
         gold = dict(line.split() for line in lines(folder, f"subtask1-{kind}-test.gold"))
         for entry in ElementTree.parse(find(folder, f"subtask1-{kind}-test.xml")[0]).getroot():
             text = " ".join(word.text or "" for word in entry)
-            yield Item(text, split_by_hash(text), ratings={"wordplay": float(gold[entry.attrib["id"]])})
+            yield Item(
+                text, split_by_hash(text), ratings={"wordplay": float(gold[entry.attrib["id"]])}
+            )
 
 
 def dailydialog(folder: Path) -> Lines:

@@ -30,7 +30,9 @@ class FaceCNN(nn.Module):
         for before, after, kernel in (1, 32, 5), (32, 64, 3), (64, 128, 3):
             layers += [nn.Conv2d(before, after, kernel, padding=kernel // 2), nn.MaxPool2d(2)]
             layers += [nn.BatchNorm2d(after), nn.ReLU()]
-        self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.3), nn.Linear(128 * 36, 256), nn.ReLU())
+        self.layers = nn.Sequential(
+            *layers, nn.Flatten(), nn.Dropout(0.3), nn.Linear(128 * 36, 256), nn.ReLU()
+        )
         self.emotion = nn.Linear(256, classes)
 
     def forward(self, crops: Tensor) -> dict[str, Tensor]:
@@ -47,7 +49,11 @@ class CepstralCNN(nn.Module):
         self.standardize = Standardize(np.concatenate(mels) @ cosines(80))
         layers: list[nn.Module] = []
         for before, stride, dilation in (13, 2, 1), (128, 1, 2), (128, 1, 4):
-            layers += [nn.Conv1d(before, 128, 5, stride, 2 * dilation, dilation), nn.BatchNorm1d(128), nn.ReLU()]
+            layers += [
+                nn.Conv1d(before, 128, 5, stride, 2 * dilation, dilation),
+                nn.BatchNorm1d(128),
+                nn.ReLU(),
+            ]
         self.layers = nn.Sequential(*layers)
         self.emotion = nn.Linear(128, classes)
 
@@ -68,4 +74,7 @@ class LinearSVM(nn.Module):
         return {"emotion": self.emotion(self.standardize(features))}
 
     def loss(self, scores: Tensor, shares: Tensor) -> Tensor:
-        return F.multi_margin_loss(scores, shares.argmax(1)) + 0.005 * self.emotion.weight.square().sum()
+        return (
+            F.multi_margin_loss(scores, shares.argmax(1))
+            + 0.005 * self.emotion.weight.square().sum()
+        )

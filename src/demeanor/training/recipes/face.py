@@ -19,8 +19,8 @@ from demeanor.training.features import at_rest, embedding, familiar, linear
 from demeanor.training.loop import SEED, Schedule, fit, predict
 from demeanor.training.nets import PictureTrunk
 
-SCHEDULE = Schedule(steps=3800, rate=1.3e-4, layer_decay=0.87)
-GRID = 6
+SCHEDULE = Schedule(steps=2000, rate=1.3e-4, layer_decay=0.87)
+GRID = 5
 DRAWN = {"fer": 56, "stills": 4, "talking": 4}  # of each batch
 LABELS = EMOTIONS[:8]
 # The product's priors. Most faces in a recording rest, but no class may be too rare to be found.

@@ -31,7 +31,9 @@ def fit_mouth(features: Callable[[Array], Array], data: Path, work: Path) -> Arr
         finder, shape, rows = FaceFinder(Store().get(FACE_FINDER)), Shape.load(), []
         for number, item in enumerate(items):
             for frame, face in followed(finder, item.content, 15):
-                rows.append((number, frame.time, shape.measure(face.points)[1][UNITS.index("AU25")]))
+                rows.append(
+                    (number, frame.time, shape.measure(face.points)[1][UNITS.index("AU25")])
+                )
         return dict(zip(("clip", "time", "mouth"), np.array(rows).T, strict=True))
 
     seen, vad = cached(work / "mouths.npz", watch), load_vad()

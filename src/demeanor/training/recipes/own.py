@@ -30,7 +30,9 @@ Views = Sequence[Array]
 
 @dataclass(frozen=True)
 class Recipe:
-    views: Callable[[Toolkit, Any], Views]  # of one item: its crops, its pieces of speech, its tokens
+    views: Callable[
+        [Toolkit, Any], Views
+    ]  # of one item: its crops, its pieces of speech, its tokens
     plain: Callable[[Array], Array]  # a view as the network's input
     varied: Callable[[Views, np.random.Generator], Sequence[Array]]  # and as a training batch
     network: Callable[[int, Views, bool], nn.Module]  # from the classes, some inputs, and if rated
@@ -44,7 +46,9 @@ class Recipe:
 class Tuned(nn.Module):
     """A backbone with a head for the classes and, if there are ratings, one for those."""
 
-    def __init__(self, trunk: PictureTrunk | SoundTrunk | TextTrunk, classes: int, rated: bool = False) -> None:
+    def __init__(
+        self, trunk: PictureTrunk | SoundTrunk | TextTrunk, classes: int, rated: bool = False
+    ) -> None:
         super().__init__()
         self.trunk, self.norm = trunk, nn.LayerNorm(trunk.width)
         self.emotion = nn.Linear(trunk.width, classes)
@@ -74,7 +78,9 @@ def _speech(toolkit: Toolkit, content: Any) -> Views:
 
 def _degraded(sounds: Views, rng: np.random.Generator) -> Views:
     batch = [clips.Clip(sound) for sound in sounds]
-    return [log_mel(clips.degraded(clips.excerpt(clip, 200 * HOP, rng), batch, rng)) for clip in batch]
+    return [
+        log_mel(clips.degraded(clips.excerpt(clip, 200 * HOP, rng), batch, rng)) for clip in batch
+    ]
 
 
 def _padded(tokens: Views, _: np.random.Generator) -> Views:

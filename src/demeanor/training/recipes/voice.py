@@ -26,7 +26,7 @@ from demeanor.training.metric import MarginLoss, equal_error_rate
 from demeanor.training.nets import SoundTrunk
 from demeanor.training.recipes.mouth import fit_mouth
 
-SCHEDULE = Schedule(steps=2600, rate=2.5e-4, layer_decay=0.7)
+SCHEDULE = Schedule(steps=1500, rate=2.5e-4, layer_decay=0.7)
 SHAPES = ((44, 128), (28, 200), (28, 200), (18, 320))  # clips and mel frames in a batch
 SHARE = {
     "crema-d": 0.36, "ravdess": 0.12, "emodb": 0.04, "nemo": 0.1,
@@ -112,7 +112,9 @@ def _shares(some: list[Clip]) -> Array:
 def _means(model: VoiceNet, some: list[Clip]) -> dict[str, Array]:
     """Each head's mean output for each clip."""
     with torch.inference_mode():
-        rows = [{k: v[0].mean(0) for k, v in model(torch.tensor(_mel(c))[None]).items()} for c in some]
+        rows = [
+            {k: v[0].mean(0) for k, v in model(torch.tensor(_mel(c))[None]).items()} for c in some
+        ]
     return {head: torch.stack([row[head] for row in rows]).numpy() for head in rows[0]}
 
 
@@ -126,7 +128,9 @@ def _fit_heads(model: VoiceNet, some: list[Clip]) -> Array:
     said = ridge.predict(hidden[known])
     gain = 1.5 / said.std()  # so that its sigmoid spreads emotional speech evenly from 0 to 1
     model.fitted["features"] = linear(weights, bias)
-    model.fitted["intensity"] = linear(gain * ridge.coef_[None], gain * (ridge.intercept_ - said.mean())[None])
+    model.fitted["intensity"] = linear(
+        gain * ridge.coef_[None], gain * (ridge.intercept_ - said.mean())[None]
+    )
     return centres
 
 

@@ -287,5 +287,7 @@ def train(data: Path, work: Path, out: Path) -> None:
         "meld": EKMAN,
         "familiar": familiar(pooled @ weights.T + bias, softmax(predict("emotion")[0]), centres),
     }
-    export(model, "words", out, [np.array(ids, np.int64) for ids in dev_ids[::-60]], card, varies=True)
+    export(
+        model, "words", out, [np.array(ids, np.int64) for ids in dev_ids[::-60]], card, varies=True
+    )
     shutil.copy(tokenizer, out / "words-tokenizer.json")
