@@ -5,6 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+from demeanor.fusion.product import fuse
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +14,6 @@ from demeanor.core.labels import EMOTIONS
 from demeanor.core.observations import VOICE_STEP, Line
 from demeanor.core.reading import Reading
 from demeanor.core.span import Span, covered, without
-from demeanor.fusion.product import fuse
 from demeanor.people.voices import SWITCH, best_path
 from demeanor.pipeline.segments import LONGEST, from_lines
 

@@ -12,12 +12,12 @@ from threadpoolctl import threadpool_limits
 from demeanor.core.errors import DemeanorError, InputError, needs_extra
 from demeanor.core.files import PathLike, readable
 from demeanor.core.limits import MAX_TEXT_BYTES
-from demeanor.core.observations import Line
 from demeanor.core.options import Fusion, Options, SpeechModel
 from demeanor.core.packets import Frame, Sound
 from demeanor.core.profile import Profile
 from demeanor.core.progress import Progress, silent
 from demeanor.core.result import Result, Source, source_path
+from demeanor.core.span import read_span
 from demeanor.media.text import TEXT_SUFFIXES, plain_lines, read_lines
 from demeanor.models.store import Store
 from demeanor.pipeline.assemble import Given, Observed, assemble
@@ -25,8 +25,11 @@ from demeanor.pipeline.toolkit import Toolkit
 from demeanor.report import folder
 
 if TYPE_CHECKING:
-    from demeanor.pipeline.live import Live
-    from demeanor.sensors import Sensors
+    from demeanor.realtime.session import Live
+    from demeanor.realtime.sources import Origin
+    from demeanor.sensors.body import Sensors
+
+FOR_FILE = "transcript", "profile", "sensors", "offset", "rest", "subject", "out", "overlay"
 
 
 class Analyzer:
@@ -56,9 +59,9 @@ class Analyzer:
             fusion=fusion, sensor_arousal=sensor_arousal,
         )  # fmt: skip
         folders = [trained] if isinstance(trained, str | os.PathLike) else trained
-        store = Store(Path(models) if models else None, progress)
+        self.progress = progress
+        store = Store(Path(models) if models else None, lambda *news: self.progress(*news))
         self.toolkit = Toolkit(self.options, store, [Path(name) for name in folders], threads)
-        self._progress = progress
 
     def analyze(
         self,
@@ -66,7 +69,9 @@ class Analyzer:
         *,
         transcript: PathLike | None = None,
         profile: PathLike | Profile | None = None,
-        sensors: "Sensors | None" = None,
+        sensors: PathLike | None = None,
+        offset: float | None = None,
+        rest: str | None = None,
         subject: str | None = None,
         out: PathLike | None = None,
         overlay: bool = False,
@@ -74,7 +79,8 @@ class Analyzer:
         """Analyze a video, sound, picture, text or transcript file.
 
         `transcript` is an SRT or WebVTT file to use instead of recognizing speech. `subject` is the
-        person whom `profile` and `sensors` belong to. `out` is a folder for the report and tables;
+        person whom `profile` and `sensors` belong to. The sensors ran for `offset` seconds before
+        the recording, and `rest` is a stretch of theirs such as "0:30-3:00". `out` is a folder for the report and tables;
         with `overlay` it gets the video with readings drawn on.
         """
         file = readable(path)
@@ -87,16 +93,24 @@ class Analyzer:
             profile = Profile.load(Path(profile))
         given = Given(lines, profile=profile, subject=subject)
         self.toolkit.fusion()  # so that a model that does not fit is refused before the work
+        body = None
+        if sensors is not None:
+            with needs_extra("sensors"):
+                from demeanor.sensors.body import Sensors
+
+                body = Sensors(Path(sensors), read_span(rest) if rest else None, offset)
+        elif offset is not None or rest:
+            raise DemeanorError("an offset and a rest belong to sensors, and none are given")
         if out is None:
             if overlay:
                 raise DemeanorError("an overlay needs `out`, a folder to be written to")
-            return self._analyze(file, given, sensors, None)
+            return self._analyze(file, given, body, None)
         with folder.staged(Path(out)) as stage:
-            result = self._analyze(file, given, sensors, stage)
+            result = self._analyze(file, given, body, stage)
             if overlay and result.source.kind == "video":
                 from demeanor.report.overlay import write_overlay
 
-                write_overlay(file, result, stage / folder.OVERLAY, self._progress)
+                write_overlay(file, result, stage / folder.OVERLAY, self.progress)
             folder.write_result(stage, result)
         return result
 
@@ -107,9 +121,9 @@ class Analyzer:
         lines = plain_lines(text.encode(errors="replace").decode())
         return assemble(Observed(), Source(path=None, kind="text"), self.toolkit, Given(lines))
 
-    def live(self, source: PathLike | int | None = None, **how: Any) -> "Live":
+    def live(self, source: "Origin" = None, **how: Any) -> "Live":
         """Events from a camera, microphone, stream address or file; see `Live`."""
-        from demeanor.pipeline.live import Live
+        from demeanor.realtime.session import Live
 
         return Live(self.toolkit, source, **how)
 
@@ -157,7 +171,7 @@ class Analyzer:
 
         def reported(packets: Iterable[Frame | Sound]) -> Generator[Frame | Sound, None, None]:
             for packet in packets:
-                self._progress(file.name, recording.duration, recording.declared)
+                self.progress(file.name, recording.duration, recording.declared)
                 yield packet
 
         with Recording(file) as recording:
@@ -186,12 +200,11 @@ class Analyzer:
 
 def analyze(path: PathLike, **options: Any) -> Result:
     """Analyze one file, with any arguments of `Analyzer` and of its `analyze`."""
-    names = "transcript", "profile", "sensors", "subject", "out", "overlay"
-    for_file = {name: options.pop(name) for name in names if name in options}
+    for_file = {name: options.pop(name) for name in FOR_FILE if name in options}
     return Analyzer(**options).analyze(path, **for_file)
 
 
-def live(source: PathLike | int | None = None, **options: Any) -> "Live":
+def live(source: "Origin" = None, **options: Any) -> "Live":
     """Events as they happen, with any arguments of `Analyzer` and of `Live`."""
     names = "camera", "microphone", "paced", "keep", "with_sound"
     how = {name: options.pop(name) for name in names if name in options}
@@ -214,7 +227,6 @@ def save(result: Result, path: PathLike) -> None:
 
 def tables(result: Result) -> dict[str, Any]:
     """The result's tables by name, as pandas frames."""
-    with needs_extra("export"):
-        from demeanor.report.exports import frames
+    from demeanor.report.exports import frames
 
     return frames(result)

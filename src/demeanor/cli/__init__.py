@@ -5,9 +5,21 @@ from typing import Annotated
 
 import typer
 
-from demeanor.cli import analyze, models, people
+from demeanor.cli import (
+    adapt,
+    analyze,
+    export,
+    live,
+    models,
+    people,
+    pictures,
+    raters,
+    sensors,
+    serve,
+    training,
+)
 from demeanor.cli.terminal import complain
-from demeanor.core.errors import DemeanorError
+from demeanor.core.errors import DemeanorError, one_line
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -15,9 +27,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(analyze.analyze)
-app.command()(people.people)
-app.command()(models.models)
+for command in (
+    analyze.analyze, serve.serve, live.live, people.people, export.export, adapt.adapt,
+    training.train, training.evaluate, raters.raters, sensors.sensors, models.models,
+):  # fmt: skip
+    app.command()(command)
+app.add_typer(pictures.app, name="pictures")
 
 
 def _version(asked: bool) -> None:
@@ -41,5 +56,5 @@ def main() -> None:
     try:
         app(prog_name="demeanor")
     except (DemeanorError, OSError) as error:
-        complain(error)
+        complain(one_line(error))
         sys.exit(1)

@@ -1,28 +1,15 @@
 """`demeanor analyze`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
+from typer import Option
 
+from demeanor.cli import options
 from demeanor.cli.terminal import complain, plain, progress_bar, show_people
-from demeanor.core.errors import DemeanorError, InputError
 
-SpeechModel = Annotated[
-    str,
-    typer.Option(
-        metavar="SIZE", help="Whisper's size: tiny, base, small, medium or large-v3-turbo."
-    ),
-]
-ModelsFolder = Annotated[
-    Path | None,
-    typer.Option(
-        "--models",
-        metavar="DIR",
-        envvar="DEMEANOR_MODELS",
-        help="The folder for downloaded models.",
-    ),
-]
+SHOWN = 12  # of more inputs than this, only the count is
 
 
 def analyze(
@@ -32,68 +19,71 @@ def analyze(
             metavar="INPUT...", help="Video, sound, pictures, text, transcripts, folders."
         ),
     ],
-    out: Annotated[
-        Path, typer.Option("--out", "-o", metavar="DIR", help="Where results go.")
-    ] = Path("demeanor-results"),
-    fps: Annotated[
-        float, typer.Option(help="Face readings a second. Blinks need 15 or more.")
-    ] = 5.0,
-    language: Annotated[
-        str | None,
-        typer.Option(metavar="CODE", help="The spoken language, such as en. Default: detect it."),
-    ] = None,
+    out: options.Out = options.RESULTS,
+    fps: options.Fps = 5.0,
+    language: options.Language = None,
     speakers: Annotated[
-        int | None, typer.Option(metavar="N", help="How many people speak. Default: count them.")
+        int | None, Option(metavar="N", help="How many people speak. Default: count them.")
     ] = None,
     transcript: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="SRT or WebVTT to use instead of recognizing speech."),
+        Path | None, Option(metavar="FILE", help="SRT or WebVTT to use instead of recognition.")
     ] = None,
     overlay: Annotated[
-        bool, typer.Option("--overlay", help="Also write the video with readings drawn on.")
+        bool, Option("--overlay", help="Also write the video with readings drawn on.")
     ] = False,
-    speech_model: SpeechModel = "base",
-    models: ModelsFolder = None,
+    events: Annotated[
+        Path | None, Option(metavar="TABLE", help="Questions or stimuli: file, start, end, label.")
+    ] = None,
+    participants: Annotated[
+        Path | None, Option(metavar="TABLE", help="Each file's group, and any other columns.")
+    ] = None,
+    profile: Annotated[Path | None, Option(metavar="FILE", help="As `adapt` made it.")] = None,
+    sensors: Annotated[
+        Path | None, Option(metavar="INPUT", help="Body signals, recorded alongside.")
+    ] = None,
+    offset: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="How long the sensors ran before the recording."),
+    ] = None,
+    rest: options.Rest = None,
+    sensor_arousal: Annotated[
+        bool, Option("--sensor-arousal", help="Let sensed stress join the fused arousal.")
+    ] = False,
+    subject: options.Subject = None,
+    fusion: options.Fusion = "reliability",
+    speech_model: options.SpeechModel = "base",
+    trained: options.Trained = None,
+    workers: Annotated[
+        int | None, Option(min=1, metavar="N", help="Files at once. Default: by the cores.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    models: options.ModelsFolder = None,
 ) -> None:
     """Write each input's result, tables and report, and summary.csv over all."""
-    from demeanor.api import Analyzer
-    from demeanor.report.folder import REPORT
-    from demeanor.study.inputs import find_inputs
-    from demeanor.study.output import Output
+    from demeanor.report.folder import REPORT, read_json
+    from demeanor.study.output import PAGE
+    from demeanor.study.run import analyze_study
 
-    files, output = find_inputs(inputs), Output(out)
-    if transcript and len(files) > 1:
-        raise DemeanorError("--transcript belongs to one recording, and there are several inputs")
-    options: dict[str, Any] = {
-        "speech_model": speech_model,
-        "language": language,
-        "speakers": speakers,
-    }
-    done = 0
     with progress_bar() as progress:
-        analyzer = Analyzer(fps=fps, models=models, progress=progress, **options)
-        try:
-            for file in files:
-                try:
-                    if file.is_dir():
-                        raise InputError(file, "holds no video, sound, pictures or text")
-                    folder = output.place(file)
-                    result = analyzer.analyze(
-                        file, transcript=transcript, out=folder, overlay=overlay
-                    )
-                except InputError as error:
-                    complain(error)
-                except (DemeanorError, OSError):  # the next file would fare no better
-                    raise
-                except Exception as error:
-                    complain(DemeanorError(f"failed unexpectedly: {error!r}"), file)
-                else:
-                    done += 1
-                    print(plain(file))
-                    show_people(result)
-                    print(f"  Report: {plain(folder / REPORT)}")
-        finally:
-            if done:
-                output.summarize()
-    if done < len(files):
+        study = analyze_study(
+            inputs, out, events=events, participants=participants, workers=workers,
+            scheduler=scheduler, progress=progress, fps=fps, language=language, speakers=speakers,
+            fusion=fusion, speech_model=speech_model, sensor_arousal=sensor_arousal, models=models,
+            trained=trained or [], transcript=transcript, overlay=overlay, profile=profile,
+            subject=subject, sensors=sensors, offset=offset, rest=rest,
+        )  # fmt: skip
+    for file, folder in study.folders.items() if len(study.folders) <= SHOWN else ():
+        print(plain(file))
+        show_people(read_json(folder))
+        print(f"  Report: {plain(folder / REPORT)}")
+    if len(study.folders) > 1 or study.skipped:
+        fresh = len(study.folders) - study.skipped
+        print(f"{fresh} analyzed, {study.skipped} done before, {len(study.failed)} failed.")
+    if study.folders and (out / PAGE).exists():
+        print(f"Study: {plain(out / PAGE)}")
+    for line in *study.warnings, *study.failed.values():
+        complain(line)
+    if study.failed:
         raise typer.Exit(1)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from demeanor.cli.analyze import ModelsFolder, SpeechModel
+from demeanor.cli.options import ModelsFolder, SpeechModel
 from demeanor.cli.terminal import plain, progress_bar, table
 
 
@@ -15,6 +15,9 @@ def models(
         typer.Option(metavar="DIR", help="Download what an analysis needs into this folder."),
     ] = None,
     speech_model: SpeechModel = "base",
+    pictures: Annotated[
+        bool, typer.Option("--pictures", help="Also fetch what `demeanor pictures` needs.")
+    ] = False,
     folder: ModelsFolder = None,
 ) -> None:
     """List the models and their licences, or fetch them.
@@ -23,7 +26,7 @@ def models(
     over. Then pass `--models DIR` to analyze, or set DEMEANOR_MODELS.
     """
     from demeanor.core.options import Options
-    from demeanor.models.manifest import FACE_FINDER, SHIPPED, WHISPERS
+    from demeanor.models.manifest import BACKBONE, FACE_FINDER, SHIPPED, WHISPERS
     from demeanor.models.store import Store
 
     with progress_bar() as progress:
@@ -31,6 +34,8 @@ def models(
         if fetch:
             store.get(FACE_FINDER)
             store.get(WHISPERS[Options.checked(speech_model=speech_model).speech_model])
+            if pictures:
+                store.get(BACKBONE)
     rows: list[Any] = [("model", "job", "maker", "state", "licence")]
     rows += [
         (name, job, "Demeanor", "included", licence) for name, (job, licence) in SHIPPED.items()
@@ -43,7 +48,7 @@ def models(
             "downloaded" if store.holds(m) else f"{m.megabytes} MB to fetch",
             m.licence,
         )
-        for m in (FACE_FINDER, *WHISPERS.values())
+        for m in (FACE_FINDER, *WHISPERS.values(), BACKBONE)
     ]
     table(rows)
     print(f"\nDownloads are kept in {plain(store.folder)}")

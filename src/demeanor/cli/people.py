@@ -5,15 +5,7 @@ from typing import Annotated
 
 import typer
 
-from demeanor.cli.terminal import show_people
-from demeanor.core.errors import DemeanorError
-
-
-def _pair(text: str, separator: str, form: str) -> tuple[str, str]:
-    first, found, second = text.partition(separator)
-    if not found:
-        raise DemeanorError(f"{text!r} is not of the form {form}")
-    return first.strip(), second.strip()
+from demeanor.cli.terminal import pair, show_people
 
 
 def people(
@@ -28,16 +20,20 @@ def people(
     """List, name or merge the people in a result, without analyzing again."""
     from demeanor.api import load, save
     from demeanor.pipeline import editing
+    from demeanor.study.moments import follow_merge
     from demeanor.study.output import SUMMARY_FILE, Output
 
     folder = (folder.parent if folder.is_file() else folder).resolve()
-    result = load(folder)
-    for pair in merge or ():
-        result = editing.merge(result, *_pair(pair, ",", "P1,P2"))
-    for pair in name or ():
-        result = editing.rename(result, *_pair(pair, "=", "P1=NAME"))
+    result, merges = load(folder), []
+    for text in merge or ():
+        merges.append((result, *pair(text, ",", "P1,P2")))
+        result = editing.merge(*merges[-1])
+    for text in name or ():
+        result = editing.rename(result, *pair(text, "=", "P1=NAME"))
     if name or merge:
         save(result, folder)
+        for merged in merges:
+            follow_merge(folder, *merged)
         if (folder.parent / SUMMARY_FILE).exists():
             Output(folder.parent).summarize()
     show_people(result)

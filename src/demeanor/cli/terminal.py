@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from demeanor.core.errors import DemeanorError
 from demeanor.core.progress import Progress
 
 if TYPE_CHECKING:
@@ -18,12 +19,8 @@ def plain(text: object) -> str:
     return printable.encode(encoding, "replace").decode(encoding)
 
 
-def complain(error: Exception, about: object = None) -> None:
-    """One line on standard error."""
-    text = str(error)
-    if isinstance(error, OSError) and error.strerror:
-        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    print(plain(f"demeanor: {about}: {text}" if about else f"demeanor: {text}"), file=sys.stderr)
+def complain(line: str) -> None:
+    print(plain(f"demeanor: {line}"), file=sys.stderr)
 
 
 @contextmanager
@@ -47,8 +44,6 @@ def progress_bar() -> Iterator[Progress]:
 
         def report(task: str, done: float, total: float | None) -> None:
             if task not in tasks:
-                for name in list(tasks)[:-1]:
-                    display.remove_task(tasks.pop(name))
                 tasks[task] = display.add_task(plain(task))
             display.update(
                 tasks[task], completed=done, total=total, visible=not total or done < 0.99 * total
@@ -84,3 +79,10 @@ def show_people(result: "Result") -> None:
         table([["person", "fused", "face", "voice", "words"], *rows], "  ")
     for note in result.notes:
         print(f"  Note: {plain(note)}")
+
+
+def pair(text: str, separator: str, form: str) -> tuple[str, str]:
+    first, found, second = text.partition(separator)
+    if not found:
+        raise DemeanorError(f"{text!r} is not of the form {form}")
+    return first.strip(), second.strip()

@@ -5,10 +5,13 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from demeanor.cli.analyze import ModelsFolder
-from demeanor.cli.terminal import extra, plain, progress_bar, table
+from demeanor.cli.options import ModelsFolder
+from demeanor.cli.terminal import plain, progress_bar, table
+from demeanor.core.errors import needs_extra
 
-Channel = Annotated[Literal["face", "voice", "words"], typer.Argument(help="Which model.")]
+Channel = Annotated[
+    Literal["face", "voice", "words", "fusion"], typer.Argument(help="Which model.")
+]
 Format = Annotated[
     str | None,
     typer.Option("--format", metavar="NAME", help="Which corpus it is. Default: recognize it."),
@@ -78,7 +81,13 @@ def evaluate(
     """Score a model on a corpus, with intervals, groups and a confusion matrix."""
     from demeanor.models.store import Store
 
-    with extra("train"), progress_bar() as progress:
+    if channel == "fusion":
+        with needs_extra("train"), progress_bar() as progress:
+            from demeanor.training.fusing.jobs import evaluate_fusion
+
+            table(evaluate_fusion(corpus, out, split, trained, models=models, progress=progress))
+        return
+    with needs_extra("train"), progress_bar() as progress:
         from demeanor.training.jobs import Job
 
         job = Job(channel, out, corpus_format, clean, Store(models, progress), progress)
@@ -98,12 +107,13 @@ def train(
     corpora: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help=_CORPUS)],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The model's folder.")],
     recipe: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="NAME",
-            help="backbone; for face also cnn; for voice also mfcc-cnn and is09-svm.",
+            help="backbone, the default; for face also cnn; for voice also mfcc-cnn and is09-svm. "
+            "For fusion, one learned method instead of all.",
         ),
-    ] = "backbone",
+    ] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Default: the recipe's own.")] = None,
     clean: Annotated[
         bool, typer.Option("--clean", help="Leave out duplicates and likely mislabelled items.")
@@ -114,11 +124,18 @@ def train(
     """Train a model for `analyze --trained`. Run the same command again to resume."""
     from demeanor.models.store import Store
 
-    with extra("train"), progress_bar() as progress:
+    if channel == "fusion":
+        with needs_extra("train"), progress_bar() as progress:
+            from demeanor.training.fusing.jobs import train_fusion
+
+            made = train_fusion(corpora, out, recipe, models=models, progress=progress)
+        print(plain(f"{out} holds {', '.join(made)}: use one with --trained {out} --fusion NAME."))
+        return
+    with needs_extra("train"), progress_bar() as progress:
         from demeanor.training.jobs import Job
 
         job = Job(channel, out, corpus_format, clean, Store(models, progress), progress)
-        findings = job.train(corpora, recipe=recipe, epochs=epochs)
+        findings = job.train(corpora, recipe=recipe or "backbone", epochs=epochs)
     print(
         plain(f"The model, its learning curves and an audit ({findings} finding(s)) are in {out}.")
     )

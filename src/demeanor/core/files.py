@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from demeanor.core.errors import InputError
@@ -20,6 +20,13 @@ def readable(given: PathLike) -> Path:
     if not path.stat().st_size:
         raise InputError(path, "the file is empty")
     return path
+
+
+def check_ours(path: Path, sign: str) -> None:
+    """Refuse to replace a file that does not have our sign near its start."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        if sign.encode() not in file.read(4096):
+            raise InputError(path, "is not Demeanor's and would be replaced: choose another --out")
 
 
 @contextmanager

@@ -1,8 +1,13 @@
 """A stretch of time, and how times are rounded and shown."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+from demeanor.core.errors import DemeanorError
+
+_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):(?=[0-5]?\d(?!\d)))?(\d+(?:[.,]\d*)?|[.,]\d+) ?s?")
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -76,3 +81,27 @@ def clock_time(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     hours, minutes = divmod(minutes, 60)
     return (f"{hours}:{minutes:02}" if hours else f"{minutes}") + f":{tenths / 10:04.1f}"
+
+
+def read_time(text: str) -> float | None:
+    """Seconds from a number, mm:ss or h:mm:ss; None if it is none of these.
+
+    >>> read_time("1:05,5"), read_time("90"), read_time("1:75")
+    (65.5, 90.0, None)
+    """
+    if not (match := _TIME.fullmatch(text.strip())):
+        return None
+    hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
+    return 3600 * hours + 60 * minutes + seconds
+
+
+def read_span(text: str) -> Span:
+    """
+    >>> read_span("10-0:30")
+    Span(start=10.0, end=30.0)
+    """
+    first, _, second = text.replace("\u2013", "-").partition("-")
+    start, end = read_time(first), read_time(second)
+    if start is None or end is None or end <= start:
+        raise DemeanorError(f"{text!r} is not a stretch of time such as 10-30 or 0:10-1:30")
+    return Span(start, end)

@@ -18,7 +18,7 @@ LONGEST_SIDE = 4096  # larger pictures are shrunk to this as they are read
 _TOO_LARGE = f"larger than {MAX_PICTURE_PIXELS // 10**6} megapixels, the limit"
 
 
-def read_picture(path: Path) -> Frame | None:
+def read_picture(path: Path, longest_side: int = LONGEST_SIDE) -> Frame | None:
     """The picture, or None if the file holds something else, such as an animation."""
     try:
         with Image.open(path, formats=_FORMATS) as image:
@@ -27,7 +27,7 @@ def read_picture(path: Path) -> Frame | None:
             if image.width * image.height > MAX_PICTURE_PIXELS:
                 raise InputError(path, _TOO_LARGE)
             displayed = max(image.size)
-            image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            image.thumbnail((longest_side, longest_side))
             turned = ImageOps.exif_transpose(image)
             if turned.mode.startswith(("I", "F")):  # over 8 bits, which Pillow would clip
                 deep = np.asarray(turned)

@@ -1,5 +1,6 @@
 """A video or sound file as one stream of timed packets."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -16,7 +17,7 @@ from demeanor.core.limits import MAX_FRAME_PIXELS, MAX_HOURS
 from demeanor.core.packets import Frame, Sound
 from demeanor.core.span import clock_time
 from demeanor.media.frames import FrameDecoder
-from demeanor.media.sound import SoundDecoder
+from demeanor.media.sound import BLOCK, SoundDecoder
 
 # Formats that hold their own media. Playlists are not among them: they could name any file.
 _FORMATS = (
@@ -24,23 +25,40 @@ _FORMATS = (
     "mov,mp3,mpeg,mpegts,mpegvideo,mxf,nistsphere,nut,ogg,rm,w64,wav,wtv,wv,yuv4mpegpipe"
 )
 _GUESSED_LENGTH = {"aac", "ac3", "eac3", "mp3"}  # from the bit rate, so no sign of a break
+_STREAM_OPTIONS = {
+    "format_whitelist": f"{_FORMATS},hls,live_flv,mpjpeg,rtp,rtsp,sdp",
+    "protocol_whitelist": "crypto,http,https,rtmp,rtmps,rtp,rtsp,rtsps,srt,tcp,tls,udp",
+    "analyzeduration": "500000",
+}
+
+
+def without_secrets(address: str) -> str:
+    """
+    >>> without_secrets("rtsp://ana:pass@camera/hall?key=1")
+    'rtsp://camera/hall'
+    """
+    return re.sub(r"(?<=//).*@|[?#].*", "", address)
 
 
 class Recording:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """A `Path` is a file. Only a `str` is a stream's address, and only that may use the network."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = path if isinstance(path, Path) else without_secrets(path)
         self.notes: list[str] = []
         self.duration = 0.0  # of what has been decoded
         self.size: tuple[int, int] | None = None
         options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file"}
-        if path.suffix.lower() == ".wav":  # spares a search for DTS that outlasts a short clip
+        cause = "not a video, sound or picture format that can be read, or damaged"
+        if isinstance(path, str):
+            options, cause = _STREAM_OPTIONS, "no stream can be read from this address"
+        elif path.suffix.lower() == ".wav":  # spares a search for DTS that outlasts a short clip
             options["max_probe_packets"] = "1"
         try:
-            self._container = av.open(path, container_options=options)
+            name, wait = (path, 15) if isinstance(path, str) else (str(path.absolute()), None)
+            self._container = av.open(name, container_options=options, timeout=wait)
         except av.FFmpegError as error:
-            raise InputError(
-                path, "not a video, sound or picture format that can be read, or damaged"
-            ) from error
+            raise InputError(self.path, cause) from (None if wait else error)
         try:
             self._choose_streams()
         except InputError:
@@ -97,7 +115,7 @@ class Recording:
             return None
 
     def _check_length(self, seconds: float) -> None:
-        if seconds > MAX_HOURS * 3600:
+        if seconds > MAX_HOURS * 3600 and isinstance(self.path, Path):
             raise InputError(self.path, f"longer than {MAX_HOURS} hours, the limit")
 
     def __enter__(self) -> Self:
@@ -107,12 +125,12 @@ class Recording:
         self._container.close()
 
     def packets(
-        self, rate: float | None, *, frames: bool = True, sound: bool = True
+        self, rate: float | None, *, frames: bool = True, sound: bool = True, block: int = BLOCK
     ) -> Iterator[Frame | Sound]:
         """Decode the file, once: `rate` frames a second, and all of the sound."""
         video = FrameDecoder(self.video, self._origin, rate) if self.video and frames else None
         tracks = self.tracks if sound else []
-        audio = SoundDecoder(tracks, self._origin)
+        audio = SoundDecoder(tracks, self._origin, block)
         damaged: list[float] = []
         for packet in self._demux([*([video.stream] if video else []), *tracks]):
             try:

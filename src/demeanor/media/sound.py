@@ -74,7 +74,8 @@ class _Track:
 
 
 class SoundDecoder:
-    def __init__(self, streams: Sequence[AudioStream], origin: float) -> None:
+    def __init__(self, streams: Sequence[AudioStream], origin: float, block: int) -> None:
+        self._block = block
         self._tracks = {stream.index: _Track(stream, origin) for stream in streams}
         self._sent = 0
 
@@ -84,14 +85,14 @@ class SoundDecoder:
 
     def decode(self, packet: Packet) -> Iterator[Sound]:
         self._tracks[packet.stream.index].decode(packet)
-        while min(queued := self._queued()) >= BLOCK or max(queued) >= MAX_LAG:
-            yield self._take(BLOCK)
+        while min(queued := self._queued()) >= self._block or max(queued) >= MAX_LAG:
+            yield self._take(self._block)
 
     def flush(self) -> Iterator[Sound]:
         for track in self._tracks.values():
             track.resample(None)
         while left := max(self._queued(), default=0):
-            yield self._take(min(left, BLOCK))
+            yield self._take(min(left, self._block))
 
     def _queued(self) -> list[int]:
         return [track.queued for track in self._tracks.values()]

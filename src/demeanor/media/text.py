@@ -27,9 +27,9 @@ _NAMED = re.compile(r"(?:- ?|>> ?)?([^\s:!?\"][^:!?\"]{0,59}?) ?(?:: |\uff1a)\s*
 _WEBVTT_BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 
 
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_TEXT_BYTES:
-        raise InputError(path, f"more than {MAX_TEXT_BYTES // 10**6} MB of text, the limit")
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    if path.stat().st_size > limit:
+        raise InputError(path, f"more than {limit // 10**6} MB of text, the limit")
     text = charset_normalizer.from_path(
         path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
     ).best()

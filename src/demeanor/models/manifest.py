@@ -17,8 +17,8 @@ class Wheel:
 
 
 @dataclass(frozen=True)
-class Whisper:
-    """A Whisper checkpoint on the Hugging Face hub, converted after download."""
+class Hub:
+    """Files on the Hugging Face hub."""
 
     repository: str
     revision: str
@@ -29,6 +29,10 @@ class Whisper:
         return self.revision[:12]
 
 
+class Whisper(Hub):
+    """A checkpoint that is converted after download."""
+
+
 @dataclass(frozen=True)
 class Download:
     name: str
@@ -36,7 +40,7 @@ class Download:
     maker: str
     licence: str
     megabytes: int
-    source: Wheel | Whisper
+    source: Wheel | Hub
 
 
 FACE_FINDER = Download(
@@ -48,6 +52,15 @@ FACE_FINDER = Download(
             "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite",
             "mediapipe/modules/face_landmark/face_landmark.tflite",
         ),
+    ),
+)  # fmt: skip
+
+BACKBONE = Download(
+    "dinov2-small", "describes pictures", "Meta", "Apache-2.0", 88,
+    Hub(
+        "facebook/dinov2-small",
+        "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+        {"model.safetensors": "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
     ),
 )  # fmt: skip
 

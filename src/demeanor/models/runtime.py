@@ -2,13 +2,18 @@
 
 import hashlib
 import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from demeanor.core.arrays import Array
 from demeanor.core.errors import ModelError
 
 WEIGHTS = Path(__file__).parent / "weights"
+_GREETING = Lock()
 
 
 def onnx_session(model: bytes) -> Any:
@@ -47,6 +52,19 @@ class Network:
         return {name: output[0] for name, output in zip(self._outputs, outputs, strict=True)}
 
 
+@contextmanager
+def _without_greeting() -> Iterator[None]:
+    """LiteRT announces its delegate on standard error, and has no setting to stop that."""
+    with _GREETING, Path(os.devnull).open("wb") as nowhere:
+        kept = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
+
+
 class LiteNetwork:
     """A LiteRT model with one input."""
 
@@ -54,7 +72,8 @@ class LiteNetwork:
         from ai_edge_litert.interpreter import Interpreter
 
         self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _without_greeting():
+            self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
 

@@ -9,6 +9,7 @@ CHUNK = 15  # steps that are clustered as one
 MOST_CHUNKS = 1500  # clustered at once; of a longer recording, an even sample
 CLOSE = 0.55  # the likeness from which chunks start out in one group
 SAME = 0.62  # the likeness from which two well-heard groups are one speaker
+LIKELY = 0.4  # and from which a single sentence belongs to a known voice
 LEAST = 1.5  # seconds; a group with less speech is no speaker
 SWITCH = 2.2  # the cost of a change of speaker inside a phrase, in summed likeness
 SWITCH_AT_PAUSE = 0.35

@@ -71,3 +71,9 @@ def with_profile(result: Result, profile: Profile, subject: str | None = None) -
     roll = Roll.of(result)
     profiles = result.profiles | dict.fromkeys(roll.profiled(profile, subject), profile)
     return _fused_anew(result.changed(profiles=profiles), dict(roll.names))
+
+
+def without_profiles(result: Result) -> Result:
+    if not result.profiles:
+        return result
+    return _fused_anew(result.changed(profiles={}), dict(Roll.of(result).names))

@@ -12,7 +12,7 @@ from contextlib import closing
 from demeanor.core.observations import FaceSample, Heard, Wording
 from demeanor.core.packets import Frame, Phrase, Sound
 from demeanor.face.stage import FaceStage
-from demeanor.pipeline.toolkit import Toolkit
+from demeanor.pipeline.toolkit import Lazy, Toolkit
 from demeanor.speech.activity import PhraseCutter
 from demeanor.speech.language import LanguageVote
 from demeanor.speech.transcriber import fits
@@ -21,20 +21,35 @@ from demeanor.speech.transcriber import fits
 class SpeechStage:
     def __init__(self, toolkit: Toolkit, *, transcribe: bool) -> None:
         self._toolkit, self._transcribe = toolkit, transcribe
-        self._cutter: PhraseCutter | None = None
+        self.cutter = Lazy(lambda: PhraseCutter(toolkit.vad()))
         self._pool = ThreadPoolExecutor(toolkit.workers, "demeanor-speech")
         self._window: list[Phrase] = []
         self._jobs: deque[Future[list[Heard]]] = deque()
         self._vote: LanguageVote | None = None
+        self._heard = False
+
+    @property
+    def waiting(self) -> float:
+        """The seconds of speech gathered for the next window."""
+        return sum(phrase.span.duration for phrase in self._window)
+
+    @property
+    def idle(self) -> bool:
+        return not self._jobs and not self._window
+
+    def hurry(self) -> None:
+        """Start on the window before it is full, unless one is in progress: delay must not pile up."""
+        if self._window and not self._jobs:
+            self._submit()
 
     def feed(self, sound: Sound) -> Iterator[Heard]:
-        self._cutter = self._cutter or PhraseCutter(self._toolkit.vad())
-        self._gather(self._cutter.feed(sound.samples))
+        self._heard = True
+        self._gather(self.cutter().feed(sound.samples))
         while self._jobs and (self._jobs[0].done() or len(self._jobs) > self._toolkit.workers + 1):
             yield from self._jobs.popleft().result()
 
     def flush(self) -> Iterator[Heard]:
-        self._gather(self._cutter.flush() if self._cutter else ())
+        self._gather(self.cutter().flush() if self._heard else ())
         if self._window:
             self._submit()
         while self._jobs:

@@ -55,7 +55,7 @@ def _stirred(arousal: float, segment: Segment | None, result: Result) -> float:
     return round((1 - BODY) * arousal + BODY * (2 * stress - 1), 3)
 
 
-def _factors(result: Result, person: str) -> Factors:
+def factors_of(result: Result, person: str) -> Factors:
     return dict(result.profiles[person].weights.items()) if person in result.profiles else {}
 
 
@@ -89,7 +89,7 @@ def _timeline(
         if face := faces.during(Span(step * STEP, (step + 1) * STEP)).reading():
             channels["face"] = face.changed(features=channels.get("face", face).features)
         if channels:
-            opinion = method(channels, _factors(result, person))
+            opinion = method(channels, factors_of(result, person))
             part = (
                 ((step + 0.5) * STEP - found.start) / max(found.span.duration, STEP)
                 if found
@@ -119,7 +119,7 @@ def _segment(
         voice = adapted_reading(bare.voice, "voice", profile)
         bare = bare.changed(voice=voice, words=adapted_reading(bare.words, "words", profile))
         segment = fused(
-            bare, faces, result.options.fps, method, _factors(result, bare.person)
+            bare, faces, result.options.fps, method, factors_of(result, bare.person)
         ).changed(
             unadapted=Readings(**{name: getattr(plain, name) for name in Readings.model_fields}),
             expression=named_class(plain, profile),

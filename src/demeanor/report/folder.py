@@ -109,3 +109,10 @@ def read_result(path: Path) -> Result:
             raise InputError(folder / f"{name}.csv", cause) from error
     pictures = {path.stem: path.read_bytes() for path in folder.glob(f"{PEOPLE}/P*.jpg")}
     return result.changed(**timed, thumbnails=pictures)
+
+
+def results_in(path: Path) -> list[Path]:
+    """The result that a path is or lies in, or those of the study that it is."""
+    folder = path.parent if path.is_file() else path
+    inner = [] if (folder / RESULT).exists() else sorted(folder.glob(f"*/{RESULT}"))
+    return [file.parent for file in inner] or [folder]

@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from demeanor.core.arrays import Array
 from demeanor.core.faces import BOX
+from demeanor.core.files import check_ours, replacing
 from demeanor.core.labels import CHANNELS, EMOTIONS
 from demeanor.core.result import Balance, Body, Readings, Result, VocalRange
 from demeanor.core.span import covered
@@ -49,6 +50,15 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
         writer = csv.writer(file)
         writer.writerow(map(cell, header))
         writer.writerows(map(cell, row) for row in rows)
+
+
+def replace_tables(tables: Mapping[Path, Rows]) -> None:
+    """Write each whole or not at all, and never over a file that starts with other columns."""
+    for path, (header, _) in tables.items():
+        check_ours(path, ",".join(header[:3]))
+    for path, table in tables.items():
+        with replacing(path) as scratch:
+            write_csv(scratch, *table)
 
 
 def _fields(record: object, names: Iterable[str]) -> list[Any]:

@@ -59,7 +59,8 @@ class PhraseCutter:
         # The steps that may yet belong to a phrase: samples, power by channel, speech probability.
         self._steps: list[tuple[Array, Array, float]] = []
         self._first = 0  # the number of the first of them
-        self._speaking = False
+        self.speaking = False
+        self.since = 0.0  # when speech last began or ended
         self._quiet = 0
 
     def feed(self, samples: Array) -> Iterator[Phrase]:
@@ -77,7 +78,7 @@ class PhraseCutter:
             yield from self._block(
                 np.pad(self._waiting, ((0, 0), (0, BLOCK - self._waiting.shape[1])))
             )
-        if self._speaking:
+        if self.speaking:
             yield from self._cut(len(self._steps) - max(0, self._quiet - MARGIN))
 
     def _block(self, block: Array) -> Iterator[Phrase]:
@@ -96,14 +97,16 @@ class PhraseCutter:
         return np.maximum(self._ear(mono), slowed[[0, 2]] - 0.15).tolist()
 
     def _advance(self, chance: float) -> Iterator[Phrase]:
-        if chance >= (OFF if self._speaking else ON):
-            self._speaking, self._quiet = True, 0
-        elif not self._speaking:
+        now = (self._first + len(self._steps) - 1) * STEP / SAMPLE_RATE
+        if chance >= (OFF if self.speaking else ON):
+            self.since = self.since if self.speaking else now
+            self.speaking, self._quiet = True, 0
+        elif not self.speaking:
             self._drop(max(0, len(self._steps) - MARGIN))
         else:
             self._quiet += 1
             if self._quiet >= PAUSE:
-                self._speaking = False
+                self.speaking, self.since = False, now - (PAUSE - 1) * STEP / SAMPLE_RATE
                 yield from self._cut(len(self._steps) - PAUSE + MARGIN)
         if len(self._steps) >= LONGEST:
             late = self._steps[LONGEST // 2 : -PAUSE]

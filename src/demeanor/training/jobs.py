@@ -50,7 +50,7 @@ class Job:
         rows = (
             [
                 audit.name(items, f.at),
-                items[f.at].labels and items[f.at].label or None,
+                (items[f.at].labels and items[f.at].label) or None,
                 f.problem,
                 f.detail,
             ]

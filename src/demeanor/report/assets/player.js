@@ -32,6 +32,13 @@ if (screen) {
 }
 
 on("seek", (time) => send("position", time));
+for (const link of document.querySelectorAll("[data-time]")) {
+  link.onclick = (event) => {
+    event.preventDefault();
+    send("seek", Number(link.dataset.time));
+    (media ?? $("lanes")).scrollIntoView({ block: "nearest", behavior: "smooth" });
+  };
+}
 if (media) {
   let stopAt = Infinity;
   const follow = () => {
@@ -53,12 +60,13 @@ if (media) {
     };
   }
 
-  const play = (blob) => {
+  const play = (address) => {
     const time = media.currentTime;
-    media.src = URL.createObjectURL(blob);
+    media.src = address;
     media.currentTime = time;
   };
-  const preview = await (await fetch(`data:video/mp4;base64,${$("preview").textContent}`)).blob();
+  const embedded = async () => URL.createObjectURL(await (await fetch(`data:video/mp4;base64,${$("preview").textContent}`)).blob());
+  const preview = $("preview").dataset.address ?? (await embedded());
   $("preview").remove();
   play(preview);
   $("original").onchange = ({ target }) => {
@@ -68,7 +76,7 @@ if (media) {
       play(preview);
       alert("This browser cannot play that file, so the small copy plays again.");
     };
-    play(target.files[0]);
+    play(URL.createObjectURL(target.files[0]));
   };
 }
 send("position", 0);

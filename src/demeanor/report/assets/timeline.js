@@ -37,6 +37,16 @@ function drawTimeline() {
       height += lane.height + GAP;
     }
   }
+  const { time: seconds, ...signals } = data.sensors;
+  for (const [signal, values] of Object.entries(signals)) {
+    const known = values.filter((value) => value !== null).sort((a, b) => a - b);
+    if (!known.length) continue;
+    const [low, high] = signal === "stress" ? [0, 1] : [known[0], known.at(-1)];
+    const blocks = seconds.flatMap((start, at) => (values[at] === null ? [] : [{ start, end: start + 1, value: values[at], level: (values[at] - low) / (high - low || 1) }]));
+    lanes.push({ title: `${signal.replace("_", " ")}, ${low} to ${high}`, height: NAME, top: height, blocks: [] });
+    lanes.push({ name: "body", height: 34, top: height + NAME + GAP, blocks });
+    height += NAME + 34 + 2 * GAP;
+  }
   height += 14;
 
   const scale = () => $("length").offsetWidth / duration;
@@ -53,6 +63,11 @@ function drawTimeline() {
 
   function drawBlock(lane, block, left, right) {
     const width = Math.max(right - left - (right - left > 6), 0.6);
+    if (lane.name === "body") {
+      pen.fillStyle = "#28527a";
+      pen.fillRect(left, lane.top + (lane.height - 2) * (1 - block.level), Math.max(right - left, 1), 2);
+      return;
+    }
     if (lane.name === "valence") {
       pen.fillStyle = block.valence < 0 ? "#28527a" : "#d9a400";
       pen.fillRect(left, lane.top + lane.height / 2, width, (-block.valence * lane.height) / 2);
@@ -120,7 +135,7 @@ function drawTimeline() {
   $("length").onmousemove = (event) => {
     const time = timeAt(event), lane = lanes.findLast((l) => l.top <= event.offsetY);
     const block = lane?.blocks.find((b) => b.start <= time && time < b.end);
-    const value = block && (lane.name === "valence" ? block.valence : describe(block));
+    const value = block && (lane.name === "valence" ? block.valence : block.value ?? describe(block));
     scroller.title = clock(time) + (block ? ` · ${lane.name}: ${value}` : "");
   };
   $("lanes").onkeydown = (event) => {

@@ -6,19 +6,15 @@ function showTranscript() {
 
   function row(segment) {
     const { fused } = segment;
-    const remarks = [
-      segment.translation && `In English: ${segment.translation}`,
-      segment.overlap && "Overlapping speech",
-      segment.irony >= 0.5 && "The words may be ironic",
-    ].filter(Boolean);
+    const state = segment.state !== fused?.emotion && !fused?.uncertain ? ` · ${segment.state}` : "";
     const line = element(
       source.duration ? "button" : "div",
       { onclick: () => send("seek", segment.start) },
       element("time", {}, source.duration > 0 && clock(segment.start)),
       element("b", { dir: "auto" }, labels.get(segment.person)),
-      element("span", { className: "said", dir: "auto" }, segment.text ?? "(no words made out)", element("small", {}, remarks.join(" · "))),
+      element("span", { className: "said", dir: "auto" }, segment.text ?? "(no words made out)", element("small", {}, segment.remarks)),
       fused
-        ? chip(fused.emotion, element("small", {}, fused.uncertain ? "uncertain" : `${Math.round(fused.confidence * 100)}%`))
+        ? chip(fused.emotion, element("small", {}, fused.uncertain ? "uncertain" : `${Math.round(fused.confidence * 100)}%${state}`))
         : element("span", { className: "none" }, "not read"),
     );
     line.title = ["face", "voice", "words"].filter((c) => segment[c]).map((c) => `${c}: ${describe(segment[c])}`).join("\n");

@@ -34,6 +34,10 @@ def _item(row: Row, channel: Channel) -> Item[Any]:
         and not (content := row.path.parent / row.text("file").replace("\\", "/")).is_file()
     ):
         raise row.error(f"there is no file {content}")
+    return labelled(row, content)
+
+
+def labelled(row: Row, content: Any) -> Item[Any]:
     if (label := row.text("label").casefold()) not in LABEL_OF:
         raise row.error(f"the label {row.text('label')!r} is not {_KNOWN}")
     if (split := row.text("split").casefold() if "split" in row.cells else "train") not in _SPLITS:
@@ -45,7 +49,7 @@ def _item(row: Row, channel: Channel) -> Item[Any]:
     groups = {
         name.casefold(): value.casefold()
         for name, value in row.cells.items()
-        if name not in COLUMNS
+        if name not in (*COLUMNS, "confidence", "answers")  # which `demeanor raters` adds
     }
     return Item(content, _SPLITS[split], {LABEL_OF[label]: 1.0}, ratings, person, groups)
 
@@ -53,7 +57,11 @@ def _item(row: Row, channel: Channel) -> Item[Any]:
 def table(path: Path, channel: Channel) -> list[Item[Any]]:
     """Paths are relative to the table. Any further column is a group to report results by."""
     rows = read_table(path, COLUMNS, ["text" if channel == "words" else "file", "label"])
-    items = [_item(row, channel) for row in rows]
+    return checked_splits(rows, [_item(row, channel) for row in rows])
+
+
+def checked_splits(rows: list[Row], items: list[Item[Any]]) -> list[Item[Any]]:
+    """As the table says, if no speaker is on two sides; or else by speaker."""
     if "split" not in rows[0].cells:
         return split_people(items)
     first: dict[str, Split] = {}

@@ -1,0 +1,1 @@
+"""Many raters' answers as one, and whom to ask next."""

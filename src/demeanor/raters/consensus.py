@@ -1,0 +1,99 @@
+"""From several raters' answers to the likeliest truth, and to how reliable each rater is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from demeanor.core.arrays import Array, softmax
+
+ROUNDS = 30
+PRIOR_ANSWERS = 10  # a rater starts out as typical, with the weight of this many answers
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A value for each answer. Items, raters and labels are numbered from 0."""
+
+    items: Array
+    raters: Array
+    values: Array
+    shape: tuple[int, int]  # how many items and raters there are
+    classes: int = 0  # none if the values are ratings
+
+    def per_item(self, values: Array | None = None) -> Array:
+        return np.bincount(self.items, values, self.shape[0])
+
+    def per_rater(self, values: Array | None = None) -> Array:
+        return np.bincount(self.raters, values, self.shape[1])
+
+
+@dataclass(frozen=True)
+class Consensus:
+    truth: Array  # by item
+    doubt: Array  # by item: the chance that a label is wrong, or a rating's standard error
+    agreed: Array  # by answer, from 0 to 1: how well it agrees with the other raters' consensus
+
+
+def _labels(answers: Answers) -> Consensus:
+    """Dawid and Skene's model, with each rater's confusions drawn toward the typical ones."""
+    given = np.eye(answers.classes)[answers.values]
+    votes = np.stack([answers.per_item(column) for column in given.T], 1)
+    belief = (votes + 1e-3) / (votes + 1e-3).sum(1, keepdims=True)
+    for _ in range(ROUNDS):
+        counts = np.zeros((answers.shape[1], answers.classes, answers.classes))  # said, true
+        np.add.at(counts, (answers.raters, answers.values), belief[answers.items])
+        typical = counts.sum(0) + np.eye(answers.classes) + 0.1
+        counts += PRIOR_ANSWERS * typical / typical.sum(0)
+        evidence = np.log(counts / counts.sum(1, keepdims=True))[answers.raters, answers.values]
+        total = np.stack([answers.per_item(column) for column in evidence.T], 1)
+        total += np.log(belief.sum(0) + 1)
+        belief = softmax(total)
+    agreed = (softmax(total[answers.items] - evidence) * given).sum(1)
+    return Consensus(belief.argmax(1), 1 - belief.max(1), agreed)
+
+
+def _ratings(answers: Answers) -> Consensus:
+    """Each rater answers bias + gain x truth + noise, so one who tells nothing counts for nothing."""
+    rater, values = answers.raters, answers.values - answers.values.mean()
+    count, spread = answers.per_rater() + PRIOR_ANSWERS, values.var() + 1e-9
+    bias, gain, noise = np.zeros(len(count)), np.ones(len(count)), np.full(len(count), spread / 2)
+    varies = spread / 2
+    for _ in range(ROUNDS):
+        own = (gain / noise)[rater] * (values - bias[rater]), (gain**2 / noise)[rater]
+        evidence, precision = answers.per_item(own[0]), answers.per_item(own[1]) + 1 / varies
+        truth, unsure = (evidence / precision)[answers.items], 1 / precision[answers.items]
+        varies = np.mean(truth**2 + unsure)
+        bias = answers.per_rater(values - gain[rater] * truth) / count
+        shared = answers.per_rater((values - bias[rater]) * truth) + PRIOR_ANSWERS * varies
+        gain = shared / (answers.per_rater(truth**2 + unsure) + PRIOR_ANSWERS * varies)
+        gain /= gain[rater].mean()
+        errors = (values - bias[rater] - gain[rater] * truth) ** 2 + gain[rater] ** 2 * unsure
+        noise = (answers.per_rater(errors) + PRIOR_ANSWERS * errors.mean()) / count + 1e-9 * spread
+    # Unshrunk, so that unanimous raters get the very value that they gave.
+    truth = evidence / np.maximum(precision - 1 / varies, 1e-9) + answers.values.mean()
+    signal = np.maximum(gain, 0) ** 2 * varies
+    low, high = answers.values.min(), answers.values.max()
+    return Consensus(truth.clip(low, high), precision**-0.5, (signal / (signal + noise))[rater])
+
+
+def consensus(answers: Answers) -> Consensus:
+    return _labels(answers) if answers.classes else _ratings(answers)
+
+
+def agreement(answers: Answers) -> float:
+    """Krippendorff's alpha, nominal or interval. NaN if no item has two answers, or all agree."""
+    paired = answers.per_item()[answers.items] > 1
+    points = np.eye(answers.classes)[answers.values] if answers.classes else answers.values[:, None]
+    points, items = points[paired], answers.items[paired]
+    if not len(points) or not (expected := points.var(0, ddof=1).sum()):
+        return float("nan")
+    sizes = np.bincount(items)[items]
+    means = np.stack([np.bincount(items, column)[items] / sizes for column in points.T], 1)
+    return float(1 - np.mean(np.square(points - means).sum(1) * sizes / (sizes - 1)) / expected)
+
+
+def draw_reliability(answers: Answers, found: Consensus, rng: np.random.Generator) -> Array:
+    """Thompson sampling: ask the rater with the highest draw. Little-known raters draw widely."""
+    checked = answers.per_item()[answers.items] > 1
+    hits, tries = answers.per_rater(found.agreed * checked), answers.per_rater(checked)
+    return rng.beta(1 + hits, 1 + np.maximum(tries - hits, 0))

@@ -1,0 +1,1 @@
+"""Body signals recorded beside a study. Needs the `sensors` extra."""

@@ -1,0 +1,1 @@
+"""The app: its pages, its HTTP API and its WebSocket."""
