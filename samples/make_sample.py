@@ -1,4 +1,4 @@
-"""Make synthetic.mp4: an animated portrait that answers an off-screen voice. Nobody said these words.
+"""Make synthetic.mp4: an animated portrait answers an off-screen voice. Nobody said these words.
 
     pip install . piper-tts scikit-image && python samples/make_sample.py
 

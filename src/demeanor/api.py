@@ -80,8 +80,8 @@ class Analyzer:
 
         `transcript` is an SRT or WebVTT file to use instead of recognizing speech. `subject` is the
         person whom `profile` and `sensors` belong to. The sensors ran for `offset` seconds before
-        the recording, and `rest` is a stretch of theirs such as "0:30-3:00". `out` is a folder for the report and tables;
-        with `overlay` it gets the video with readings drawn on.
+        the recording, and `rest` is a stretch of theirs such as "0:30-3:00". `out` is a folder for
+        the report and tables; with `overlay` it gets the video with readings drawn on.
         """
         file = readable(path)
         lines = None if transcript is None else read_lines(readable(transcript))

@@ -21,12 +21,12 @@ def raters(
     ask: Annotated[int, typer.Option(min=0, metavar="N", help="How many asks to propose.")] = 20,
 ) -> None:
     """Find raters' reliability, agreement and consensus, and whom to ask next."""
-    from demeanor.raters.panel import Panel
+    from demeanor.raters.panel import Panel, Rows
     from demeanor.report.tables import replace_tables
 
     panel = Panel(answers, kind)
     header, rows = panel.reliability()
-    asks = ["ask_item", "ask_rater"], list(islice(panel.asks(), ask))
+    asks: Rows = ["ask_item", "ask_rater"], list(islice(panel.asks(), ask))
     tables = {"consensus.csv": panel.consensus(out), "raters.csv": (header, rows), "next.csv": asks}
     replace_tables({out / name: content for name, content in tables.items()})
     print(f"{len(panel.items)} items, {len(panel.raters)} raters, read as {panel.kind}.")

@@ -46,8 +46,13 @@ def serve(
         raise DemeanorError(f"cannot listen on port {port}: {one_line(error)}") from error
     folder = data or user_data_path("demeanor") / "jobs"
     app = create_app(
-        folder, token, fusion=fusion, speech_model=speech_model, trained=trained or [], models=models
-    )  # fmt: skip
+        folder,
+        token,
+        fusion=fusion,
+        speech_model=speech_model,
+        trained=trained or [],
+        models=models,
+    )
     name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = (
         f"http://{name}:{listening.getsockname()[1]}/"

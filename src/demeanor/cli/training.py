@@ -20,11 +20,7 @@ _CORPUS = "A published corpus, a folder per class, or a CSV table."
 
 
 def _show(report: dict[str, Any]) -> None:
-    print(
-        plain(
-            f"{report['corpus']}, {report['split']}: {report['items']} items, {report['unread']} unread"
-        )
-    )
+    print(plain("{corpus}, {split}: {items} items, {unread} unread".format_map(report)))
     rows = [
         (
             name.replace("_", " "),
@@ -51,9 +47,7 @@ def _show(report: dict[str, Any]) -> None:
         accuracy = "" if group["accuracy"] is None else f"{group['accuracy']:.3f}"
         rows.append((name, accuracy, f"({group['items']} items, {group['read']:.1%} read)"))
     table(rows, "  ")
-    print(
-        f"  Audit: {report['duplicates']} duplicate(s), {report['likely_mislabelled']} likely mislabelled"
-    )
+    print("  {duplicates} duplicate(s), {likely_mislabelled} likely mislabelled".format_map(report))
 
 
 def evaluate(
@@ -139,8 +133,4 @@ def train(
     print(
         plain(f"The model, its learning curves and an audit ({findings} finding(s)) are in {out}.")
     )
-    print(
-        plain(
-            f"Score it on the test speakers: demeanor evaluate {channel} {corpora[0]} --trained {out}"
-        )
-    )
+    print(plain(f"To score it: demeanor evaluate {channel} {corpora[0]} --trained {out}"))

@@ -80,6 +80,10 @@ class FaceTable(Table):
         weights /= weights.sum()
         means = {n: weights @ self[n] for n in ("valence", "arousal", "intensity", "unfamiliar")}
         return Reading.of(
-            self.labels, weights @ self.chances, weak=weak or quality < CLEAR,
-            reliability=quality / (1 + weak), features=packed(self.columns.get("features")), **means,
-        )  # fmt: skip
+            self.labels,
+            weights @ self.chances,
+            weak=weak or quality < CLEAR,
+            reliability=quality / (1 + weak),
+            features=packed(self.columns.get("features")),
+            **means,
+        )

@@ -105,13 +105,16 @@ class VoiceSteps:
     @classmethod
     def joined(cls, parts: Sequence["VoiceSteps"]) -> "VoiceSteps":
         return cls(
-            *(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)[:-1]),
+            **{
+                f.name: np.concatenate([getattr(p, f.name) for p in parts])
+                for f in fields(cls)[:-1]
+            },
             tone={head: np.concatenate([p.tone[head] for p in parts]) for head in parts[0].tone},
         )
 
     def __getitem__(self, rows: slice | Array) -> "VoiceSteps":
         return VoiceSteps(
-            *(getattr(self, f.name)[rows] for f in fields(self)[:-1]),
+            **{f.name: getattr(self, f.name)[rows] for f in fields(self)[:-1]},
             tone={head: values[rows] for head, values in self.tone.items()},
         )
 

@@ -219,11 +219,18 @@ class Result(Record):
         rows = [
             ("time", "person", "text", *CHANNELS, "fused"),
             *(
-                (clock_time(s.start), labels[s.person], s.text or "",
-                 *(r.emotion + "?" * r.uncertain if r else "" for r in (s.face, s.voice, s.words, s.fused)))
+                (
+                    clock_time(s.start),
+                    labels[s.person],
+                    s.text or "",
+                    *(
+                        r.emotion + "?" * r.uncertain if r else ""
+                        for r in (s.face, s.voice, s.words, s.fused)
+                    ),
+                )
                 for s in self.segments[:30]
             ),
-        ]  # fmt: skip
+        ]
         cells = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows)
         paragraphs = "".join(f"<p>{escape(line)}</p>" for line in (*lines, *self.notes))
         return f"{paragraphs}<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"

@@ -43,11 +43,25 @@ RULES = (
     Rule("disagreeing", 0.3, lambda s: s.shaking),
     Rule("agreeing", 0.3, lambda s: s.nodding),
     Rule("angry", 0.8, lambda s: (s.anger > 0.5) & ((s.au["AU04"] > 0.7) | (s.au["AU07"] > 1.5))),
-    Rule("unsure", 0.8, lambda s: (s.tilt > 8) & ((s.au["AU01"] > 1) | (s.au["AU04"] > 1)) & (s.au["AU12"] < 1.5)),
-    Rule("thinking", 1.2, lambda s: (s.turn > 14) & (s.speed < 12) & ~s.speaking & (s.au["AU12"] < 1)),
-    Rule("concentrating", 1.5, lambda s: (s.au["AU04"] > 1) & (s.speed < 10) & (s.au["AU12"] < 1) & ~s.speaking),
-    Rule("interested", 0.8, lambda s: (s.au["AU01"] > 1) & (s.au["AU02"] > 1) & (s.turn < 14) & ~s.speaking),
-)  # fmt: skip
+    Rule(
+        "unsure",
+        0.8,
+        lambda s: (s.tilt > 8) & ((s.au["AU01"] > 1) | (s.au["AU04"] > 1)) & (s.au["AU12"] < 1.5),
+    ),
+    Rule(
+        "thinking", 1.2, lambda s: (s.turn > 14) & (s.speed < 12) & ~s.speaking & (s.au["AU12"] < 1)
+    ),
+    Rule(
+        "concentrating",
+        1.5,
+        lambda s: (s.au["AU04"] > 1) & (s.speed < 10) & (s.au["AU12"] < 1) & ~s.speaking,
+    ),
+    Rule(
+        "interested",
+        0.8,
+        lambda s: (s.au["AU01"] > 1) & (s.au["AU02"] > 1) & (s.turn < 14) & ~s.speaking,
+    ),
+)
 
 
 def _averaged(times: Array, values: Array, seconds: float) -> Array:

@@ -20,7 +20,7 @@ def _centres(channel: str) -> Array:
 
 
 def _windows(reading: Reading | None) -> Array:
-    windows = reading and reading.windows
+    windows = reading.windows if reading else None
     return np.zeros((WINDOWS, FEATURES), np.float32) if windows is None else windows
 
 
@@ -48,7 +48,7 @@ def model_input(method: str, sources: Sequence[str], channels: Channels) -> Arra
 
 
 class Learned:
-    """Gives the classes or, for cross-attention, valence and arousal. The default gives the rest."""
+    """Gives the classes or, for cross-attention, valence and arousal. A rule gives the rest."""
 
     def __init__(self, network: Network) -> None:
         self._network, self._card = network, network.card

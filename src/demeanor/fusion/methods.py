@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ WEIGHTS = {"face": 0.8, "voice": 0.8, "words": 0.6}
 # Anything can be said in plain words, so neutral words count for less against an emotion.
 PLAIN_WORDS = 0.5
 
-Channels = Mapping[str, Reading]  # those that have something to read
+Channels = Mapping[Any, Reading]  # by name: those that have something to read
 Factors = Mapping[str, float]  # on the channels' weights, from a profile
 
 

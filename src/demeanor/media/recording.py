@@ -169,7 +169,7 @@ class Recording:
             damaged = [time for time in damaged if time < self.duration - 1]
         if damaged:
             self.notes.append(
-                f"Skipped {len(damaged)} damaged packet(s), the first near {clock_time(damaged[0])}."
+                f"Skipped {len(damaged)} damaged packet(s), the first at {clock_time(damaged[0])}."
             )
 
 

@@ -15,7 +15,7 @@ _MILLISECOND = Fraction(1, 1000)
 
 
 class MovieWriter:
-    """H.264 and AAC, at the packets' own times. `size` is the width and height, if there is video."""
+    """H.264 and AAC, at the packets' own times. `size` is the width and height of any video."""
 
     def __init__(
         self, path: Path, size: tuple[int, int] | None, sound_bits: int | None, crf: int

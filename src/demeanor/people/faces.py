@@ -28,7 +28,7 @@ def _seconds(tracks: Sequence[Track]) -> float:
 
 def _is_still(tracks: Sequence[Track]) -> bool:
     changes = [change for track in tracks for change in track.changes]
-    return len(changes) >= 3 and np.quantile(changes, 0.85) < STILL
+    return len(changes) >= 3 and bool(np.quantile(changes, 0.85) < STILL)
 
 
 def _together(tracks: Sequence[Track]) -> Array:
@@ -56,7 +56,7 @@ def _link(prints: Array, weights: Array, apart: Array, needed: float) -> list[li
 
 
 def _resumes(before: Track, after: Track) -> bool:
-    """Whether a face appears just where another was lost a moment ago, as after a turn of the head."""
+    """Whether a face appears just where another was lost a moment ago, as when a head turns."""
     (x, y, width, _), (next_x, next_y, next_width, _) = before["box"][-1], after["box"][0]
     near = np.hypot(next_x - x, next_y - y) < width and 0.7 < next_width / width < 1.4
     return bool(near and 0.25 < after.span.start - before.span.end < 5)
@@ -81,7 +81,7 @@ def group_faces(tracks: Sequence[Track], shorter_side: float, duration: float) -
         likeness = [
             -1
             if apart[np.ix_(group, other)].any()
-            else unit(sums[group].sum(0)) @ unit(sums[other].sum(0))
+            else float(unit(sums[group].sum(0)) @ unit(sums[other].sum(0)))
             for other in kept
         ]
         best = kept[int(np.argmax(likeness))] if kept and max(likeness) >= LIKELY else None

@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 from demeanor.core.arrays import Array, sigmoid, softmax
 
 GRID, PATCH, HEADS = 12, 14, 6
-_MEAN, _SPREAD = np.float32([[123.7, 116.3, 103.5], [58.4, 57.1, 57.4]])
+_MEAN, _SPREAD = np.array([[123.7, 116.3, 103.5], [58.4, 57.1, 57.4]], np.float32)
 
 
 class Backbone:
@@ -31,9 +31,11 @@ class Backbone:
     def _block(self, x: Array, layer: str) -> Array:
         normed = self._norm(x, f"{layer}.norm1")
         q, k, v = (
-            self._linear(normed, f"{layer}.attention.attention.{name}").reshape(len(x), HEADS, -1).swapaxes(0, 1)
+            self._linear(normed, f"{layer}.attention.attention.{name}")
+            .reshape(len(x), HEADS, -1)
+            .swapaxes(0, 1)
             for name in ("query", "key", "value")
-        )  # fmt: skip
+        )
         mixed = (softmax(q @ k.swapaxes(1, 2) / 8) @ v).swapaxes(0, 1).reshape(x.shape)
         x = (
             x

@@ -44,8 +44,10 @@ def rate(folder: Path, out: Path, ask: int, **how: Any) -> Gallery:
     order = {at: place for place, at in enumerate(islice(gallery.worth_rating(), ask), 1)}
     rows = (
         [_name(path, folder), *evoked, order.get(at)]
-        for at, (path, evoked) in enumerate(zip(gallery.paths, gallery.evoked.astype(float).round(3), strict=True))
-    )  # fmt: skip
+        for at, (path, evoked) in enumerate(
+            zip(gallery.paths, gallery.evoked.astype(float).round(3), strict=True)
+        )
+    )
     replace_tables({out / RATINGS: (["picture", "valence", "arousal", "rate_next"], rows)})
     return gallery
 

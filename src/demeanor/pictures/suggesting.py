@@ -33,7 +33,7 @@ def responses(
     result: Result, person: str, shown: Mapping[Path, Sequence[Span]]
 ) -> dict[Path, float]:
     """The valence during each picture, beyond the person's usual where enough show what that is."""
-    seen = defaultdict(list)
+    seen: dict[Path, list[float]] = defaultdict(list)
     for picture, spans in shown.items():
         readings = (Excerpt(result, person, span).readings.fused for span in spans)
         seen[picture] += [reading.valence for reading in readings if reading]

@@ -93,9 +93,10 @@ def _notes(
         (source.kind in ("video", "picture") and not groups.people, "No face was found."),
         (groups.posters, f"Left out {groups.posters} face(s) that never moved, as on a poster."),
         (groups.glimpses, f"Left out {groups.glimpses} face(s) seen for under a second."),
-        (observed.crowded and source.kind == "video", f"Only {MAX_FACES} faces at once were followed."),
+        (observed.crowded and source.kind == "video", f"Only {MAX_FACES} faces were followed."),
         (mute, f"No words could be made out in {mute} segment(s) of speech."),
-        (unread, f"The words of {unread} segment(s) were not read: they are not in English, and there is no reliable translation."),
+        (unread, f"The words of {unread} segment(s) were not read: they are not in English, "
+         "and there is no reliable translation."),
     ]  # fmt: skip
     return [note for applies, note in notes if applies]
 

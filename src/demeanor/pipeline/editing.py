@@ -42,7 +42,9 @@ def merge(result: Result, who: str, other: str) -> Result:
     kept, gone = roll.find(who), roll.find(other)
     if kept == gone:
         raise DemeanorError(f"{who} and {other} are one person already")
-    twice = np.intersect1d(*(result.faces.of_person(person)["time"] for person in (kept, gone)))
+    twice = np.intersect1d(
+        result.faces.of_person(kept)["time"], result.faces.of_person(gone)["time"]
+    )
     if len(twice):
         at = clock_time(twice[0])
         raise DemeanorError(f"{who} and {other} are both in view at {at}, so they are two people")

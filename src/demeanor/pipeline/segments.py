@@ -61,7 +61,7 @@ def _divided(parts: Sequence[Stretch]) -> Iterator[Stretch]:
     """The parts joined into the stretches that best trade even length against natural cuts."""
     best: list[tuple[float, int]] = [(0.0, 0)]
     for end in range(1, len(parts) + 1):
-        options = []
+        options: list[tuple[float, int]] = []
         for start in range(end - 1, max(-1, end - 200), -1):
             length = parts[end - 1].span.end - parts[start].span.start
             if length > LONGEST and options:

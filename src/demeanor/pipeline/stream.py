@@ -38,7 +38,7 @@ class SpeechStage:
         return not self._jobs and not self._window
 
     def hurry(self) -> None:
-        """Start on the window before it is full, unless one is in progress: delay must not pile up."""
+        """Start on the window before it is full, unless it would queue behind another."""
         if self._window and not self._jobs:
             self._submit()
 

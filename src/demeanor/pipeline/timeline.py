@@ -158,6 +158,10 @@ def completed(result: Result, names: Mapping[str, str | None], method: Method) -
         placed += zip(places, own, strict=True)
     placed.sort(key=lambda pair: (pair[1].start, pair[0]))
     return result.changed(
-        people=people, segments=[segment for _, segment in placed], faces=FaceTable.joined(tables),
-        timeline=Table.joined(timelines or [_timeline("", [], FaceTable(), result, method).rows(slice(0))]),
-    )  # fmt: skip
+        people=people,
+        segments=[segment for _, segment in placed],
+        faces=FaceTable.joined(tables),
+        timeline=Table.joined(
+            timelines or [_timeline("", [], FaceTable(), result, method).rows(slice(0))]
+        ),
+    )

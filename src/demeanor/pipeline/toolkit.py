@@ -46,7 +46,7 @@ class Lazy(Generic[T]):
 
 def find_trained(folders: Sequence[Path]) -> dict[str, Path]:
     """The folder of each model that `demeanor train` has put in one of these."""
-    found, known = {}, (*CHANNELS, *(f"fusion-{method}" for method in LEARNED))
+    found, known = dict[str, Path](), (*CHANNELS, *(f"fusion-{method}" for method in LEARNED))
     for folder in folders:
         if not (names := [name for name in known if (folder / f"{name}.json").exists()]):
             raise InputError(folder, "holds no model made by `demeanor train`")

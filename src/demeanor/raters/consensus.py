@@ -53,7 +53,7 @@ def _labels(answers: Answers) -> Consensus:
 
 
 def _ratings(answers: Answers) -> Consensus:
-    """Each rater answers bias + gain x truth + noise, so one who tells nothing counts for nothing."""
+    """Each rater answers bias + gain x truth + noise, so a guesser counts for nothing."""
     rater, values = answers.raters, answers.values - answers.values.mean()
     count, spread = answers.per_rater() + PRIOR_ANSWERS, values.var() + 1e-9
     bias, gain, noise = np.zeros(len(count)), np.ones(len(count)), np.full(len(count), spread / 2)

@@ -99,8 +99,10 @@ class Panel:
         hits, tries = answers.per_rater(self._found.agreed * checked), answers.per_rater(checked)
         rows = [
             (name, count, round(hit / tried, 3) if tried else None)
-            for name, count, hit, tried in zip(self.raters, answers.per_rater().tolist(), hits, tries, strict=True)
-        ]  # fmt: skip
+            for name, count, hit, tried in zip(
+                self.raters, answers.per_rater().tolist(), hits, tries, strict=True
+            )
+        ]
         return ["rater", "answers", "reliability"], [*sorted(rows, key=lambda r: -(r[2] or 0))]
 
     def asks(self) -> Iterator[tuple[str, str]]:

@@ -46,7 +46,7 @@ class Poster:
 
 
 class LslOutlet:
-    """A marker stream named Demeanor, each sample an event as JSON, stamped with when it happened."""
+    """A marker stream named Demeanor, of events as JSON, stamped with when each happened."""
 
     def __init__(self) -> None:
         with needs_extra("lsl"):

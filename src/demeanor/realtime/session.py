@@ -87,7 +87,8 @@ class Live:
             finally:
                 self.stop()
                 self._events.close()
-                _after(readers, lambda: [pump.join(1) for pump in pumps])
+                for thread in readers + pumps:  # a pump may be waiting for the network
+                    thread.join(1 if thread in pumps else None)
         if self._errors:
             raise self._errors[0]
 

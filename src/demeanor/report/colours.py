@@ -1,4 +1,4 @@
-"""Each emotion's colour, in the page and in the overlay. They differ in lightness as well as hue."""
+"""Each emotion's colour, in the page and in the overlay. They differ in lightness too."""
 
 COLOURS = {
     "neutral": "#aab3bd", "joy": "#f2b705", "sadness": "#2f6db5", "anger": "#c62f2f",

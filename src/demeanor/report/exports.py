@@ -1,7 +1,6 @@
 """A stored result in other tools' formats."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -87,7 +86,7 @@ def _writers(result: Result, name: str) -> Iterator[tuple[str, Writer]]:
     elif name in _TIMED and not result.source.duration:
         raise InputError(result.source.path or "the text", f"has no times, which {name} needs")
     else:
-        yield _ONE_FILE[name][0], partial(_ONE_FILE[name][1], result=result)
+        yield _ONE_FILE[name][0], lambda path: _ONE_FILE[name][1](path, result)
 
 
 def formats_for(result: Result) -> list[str]:

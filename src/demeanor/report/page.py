@@ -60,7 +60,8 @@ def _remarks(segment: Segment) -> Iterator[str]:
     if (segment.wordplay or 0) >= FLAGGED:
         yield "May be wordplay"
     if segment.unfamiliar or segment.expression:
-        yield f"{'Unfamiliar expression' if segment.unfamiliar else 'Expression'} {segment.expression or ''}"
+        kind = "Unfamiliar expression" if segment.unfamiliar else "Expression"
+        yield f"{kind} {segment.expression or ''}".strip()
 
 
 def _data(result: Result) -> dict[str, Any]:

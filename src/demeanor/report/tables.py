@@ -24,7 +24,7 @@ READINGS = [
     *(f"{channel}_{part}" for channel in _CHANNELS for part in _READING),
     "words_polarity", "fused_state", "fused_state_confidence",
 ]  # fmt: skip
-SHARES = (*EMOTIONS, "uncertain")
+SHARES: tuple[Any, ...] = (*EMOTIONS, "uncertain")
 _SEGMENT = (
     "text", "translation", "overlap", "irony", "irony_words", "irony_behaviour", "irony_evidence",
     "wordplay", "intent", "unfamiliar", "expression",

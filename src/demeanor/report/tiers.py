@@ -13,7 +13,7 @@ Interval = tuple[int, int, str]  # in milliseconds
 
 
 def said(reading: Reading | None) -> str | None:
-    return reading and reading.emotion + "?" * reading.uncertain
+    return reading.emotion + "?" * reading.uncertain if reading else None
 
 
 def _tiers(result: Result) -> dict[str, list[Interval]]:
@@ -75,7 +75,7 @@ def _captions(result: Result, mark: str) -> Iterator[tuple[str, str, str]]:
     labels = {person.id: person.label for person in result.people}
     for s in result.segments:
         if s.end > s.start and (s.text or s.fused):
-            text = " ".join(filter(None, (s.text, s.fused and f"[{said(s.fused)}]")))
+            text = " ".join(filter(None, (s.text, f"[{said(s.fused)}]" if s.fused else None)))
             yield f"{_stamp(s.start, mark)} --> {_stamp(s.end, mark)}", labels[s.person], text
 
 

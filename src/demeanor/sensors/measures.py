@@ -31,8 +31,9 @@ def _per_second(times: Array, values: Array | float, count: int) -> Array:
 
 def _mean(times: Array, values: Array, weights: Array | float, count: int, window: int) -> Array:
     total, weight = (
-        uniform_filter1d(_per_second(times, some, count), window) for some in (values * weights, weights)
-    )  # fmt: skip
+        uniform_filter1d(_per_second(times, some, count), window)
+        for some in (values * weights, weights)
+    )
     return np.where(weight > 1e-9, total, np.nan) / np.maximum(weight, 1e-9)
 
 
@@ -69,10 +70,14 @@ def _heart(signal: Signal, count: int) -> Columns:
     usable = np.where((quality >= USABLE) & present, 1, np.nan)
     return {
         "heart_rate": usable * 60 / _mean(times, gaps, sound, count, 11),
-        "heart_variability": usable * 1000 * np.sqrt(_mean(times, changes, sound * np.roll(sound, 1), count, 31)),
-        "pulse_height": usable * _mean(times, heights, sound, count, 11) if signal.kind == "pulse" else usable * np.nan,
+        "heart_variability": usable
+        * 1000
+        * np.sqrt(_mean(times, changes, sound * np.roll(sound, 1), count, 31)),
+        "pulse_height": usable * _mean(times, heights, sound, count, 11)
+        if signal.kind == "pulse"
+        else usable * np.nan,
         "heart_quality": np.where(present, quality, np.nan),
-    }  # fmt: skip
+    }
 
 
 def _samples(signal: Signal) -> tuple[Array, Array]:

@@ -9,7 +9,8 @@ from demeanor.report.folder import REPORT, RESULT
 
 _MEDIA = """
     3g2 3gp asf avi divx dv f4v flv m2ts m2v m4v mkv mov mp4 mpeg mpg mts mxf ogv ts vob webm wmv
-    aac ac3 aif aifc aiff amr ape au caf dss flac m4a m4b mka mp2 mp3 oga ogg opus sph w64 wav weba wma wv
+    aac ac3 aif aifc aiff amr ape au caf dss flac m4a m4b mka mp2 mp3 oga ogg opus sph
+    w64 wav weba wma wv
 """
 _PICTURES = "avif bmp gif heic heif jfif jpeg jpg pgm png ppm tif tiff webp"
 PICTURE_SUFFIXES = {f".{suffix}" for suffix in _PICTURES.split()}

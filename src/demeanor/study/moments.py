@@ -29,7 +29,7 @@ def from_table(path: Path, results: Sequence[Result], subject: str | None) -> It
             who = row.cells.get("person")
             known = any(who in (person.id, person.name) for person in result.people)
             yield Example(
-                result, row.text("label"), span.start if span else 0, span and span.end,
+                result, row.text("label"), span.start if span else 0, span.end if span else None,
                 who if known or span else subject,  # a corpus's speakers are no result's people
             )  # fmt: skip
 

@@ -49,7 +49,7 @@ class Output:
     def places(self, files: Sequence[Path]) -> list[Path]:
         """The folder for each file's result: its name, numbered if anything else has that."""
         known = {result.source.path: folder for folder, result in self._results()}
-        return [known.pop(source_path(file), None) or self.free(file.name) for file in files]
+        return [known.get(source_path(file)) or self.free(file.name) for file in files]
 
     def free(self, name: str) -> Path:
         """A folder that does not exist, and that has not been handed out before."""

@@ -103,9 +103,14 @@ def analyze_study(
         for path, d in ((source_path(file), design) for file, design in given.items())
     }
     tasks = [
-        Task(file=file, folder=place, settings=options, extras=_extras(extras, designs[source_path(file)]))
+        Task(
+            file=file,
+            folder=place,
+            settings=options,
+            extras=_extras(extras, designs[source_path(file)]),
+        )
         for file, place in zip(files, output.places(files), strict=True)
-    ]  # fmt: skip
+    ]
     done = {task.file: task.folder for task in tasks if task.is_done()}
     study = Study(done, len(done), warnings=warnings)
     todo = sorted((task for task in tasks if task.file not in done), key=_size, reverse=True)

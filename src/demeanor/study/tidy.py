@@ -69,9 +69,13 @@ def _event_cells(result: Result, person: str, event: Event) -> Cells:
     excerpt = Excerpt(result, person, Span(event.start, event.end))
     coverage, shares, body = excerpt.coverage, excerpt.shares, excerpt.body
     return {
-        "event": event.label, "start": event.start, "end": event.end,
+        "event": event.label,
+        "start": event.start,
+        "end": event.end,
         **dict(zip(READINGS, reading_cells(excerpt.readings), strict=True)),
         **{f"{name}_coverage": getattr(coverage, name) for name in Coverage.model_fields},
-        **{f"share_{label}": round(shares.get(label, 0), 4) if shares else None for label in SHARES},
+        **{
+            f"share_{label}": round(shares.get(label, 0), 4) if shares else None for label in SHARES
+        },
         **{name: getattr(body, name, None) for name in Body.model_fields if len(result.sensors)},
-    }  # fmt: skip
+    }

@@ -42,7 +42,7 @@ def name(items: Sequence[Item[Any]], at: int) -> str:
 
 
 def duplicates(items: Sequence[Item[Any]]) -> Iterator[Finding]:
-    """Each copy but one. The one kept is a test item if any is, so that none leaks into training."""
+    """Each copy but one. The one kept is a test item if any is, so that none is trained on."""
     copies = defaultdict(list)
     for at, item in enumerate(items):
         copies[fingerprint(item.content)].append(at)
@@ -61,7 +61,7 @@ def duplicates(items: Sequence[Item[Any]]) -> Iterator[Finding]:
 def mislabelled(
     items: Sequence[Item[Any]], predictions: Sequence[Prediction | None]
 ) -> Iterator[Finding]:
-    """Items whose label a model finds very unlikely, while it is sure of another of the corpus's."""
+    """Items whose label a model finds very unlikely, while it is sure of another one."""
     used = {LABEL_OF.get(item.label) for item in items if item.labels}
     for at, (item, prediction) in enumerate(zip(items, predictions, strict=True)):
         if prediction and item.labels and (label := LABEL_OF.get(item.label)):

@@ -31,7 +31,7 @@ def draw_confusion(
     )
     axes.set_yticks(
         range(len(rows)),
-        [f"{classes[at]} ({n})" for at, n in zip(rows, counts.sum(1), strict=True)],
+        [f"{classes[at]} ({n})" for at, n in zip(rows.tolist(), counts.sum(1), strict=True)],
     )
     axes.set(xlabel="read as", ylabel="label (items)")
     axes.set_title(title, parse_math=False)

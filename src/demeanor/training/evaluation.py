@@ -96,7 +96,7 @@ def _several_labels(items: Sequence[Item[Any]], predictions: Predictions) -> dic
 
 
 def _ratings(items: Sequence[Item[Any]], predictions: Predictions) -> dict[str, Any]:
-    scores = {}
+    scores: dict[str, Any] = {}
     for rating, ours in ("valence", "valence"), ("arousal", "arousal"), ("intensity", "arousal"):
         pairs = [
             (i, p) for i, p in zip(items, predictions, strict=True) if p and rating in i.ratings
@@ -122,7 +122,7 @@ def _by_group(
     for column in sorted({name for item in items for name in item.groups}):
         values = np.array([item.groups.get(column, "") for item in items])
         for value in np.unique(values).tolist() if len(set(values)) <= MOST_GROUPS else ():
-            rows = np.flatnonzero(values == value)
+            rows = np.flatnonzero(values == value).tolist()
             said = Counter(p.reading.emotion for at in rows if (p := predictions[at]))
             groups[f"{column}: {value}"] = {
                 "items": len(rows),

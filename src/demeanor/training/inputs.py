@@ -1,4 +1,4 @@
-"""A corpus item as the product would take it in: the crops of its face, or its phrases of speech."""
+"""A corpus item as the product takes it in: the crops of its face, or its phrases of speech."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

@@ -83,9 +83,13 @@ class Job:
             [corpus.items[at] for at in kept], [predictions[at] for at in kept], corpus.name
         )
         report |= {
-            "split": split, "model": str(trained or "shipped"), "training_priors": training_priors,
-            "degradation": degradation, "duplicates": len(duplicates), "likely_mislabelled": len(doubted),
-        }  # fmt: skip
+            "split": split,
+            "model": str(trained or "shipped"),
+            "training_priors": training_priors,
+            "degradation": degradation,
+            "duplicates": len(duplicates),
+            "likely_mislabelled": len(doubted),
+        }
         name = "-".join(filter(None, (self.channel, corpus.name, split, degradation)))
         self._write_findings(name, corpus, duplicates + doubted)
         (self.out / f"{name}.json").write_text(json.dumps(report, indent=1), encoding="utf-8")

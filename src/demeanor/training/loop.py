@@ -109,7 +109,7 @@ def fit(
         if step * CHECKPOINTS % schedule.steps < CHECKPOINTS:
             with torch.compiler.set_stance("force_eager"), torch.inference_mode():
                 model.eval()
-                scores = {"loss": np.mean(losses), **validate()}
+                scores = {"loss": float(np.mean(losses)), **validate()}
             history.append({"step": step, **{k: round(float(v), 3) for k, v in scores.items()}})
             log.info("%s", history[-1])
             losses = []

@@ -1,6 +1,6 @@
 """One transformer block, and the three general backbones loaded into it.
 
-Writing the block here keeps the exported graphs small and lets one compiled block serve every layer.
+Writing the block here keeps exported graphs small and lets one compiled block serve every layer.
 """
 
 from pathlib import Path

@@ -73,7 +73,7 @@ def jittered(crop: Array, size: int, rng: np.random.Generator, strength: float =
     square = Square(
         x, y, side * math.exp(rng.normal(-0.02, 0.06 * strength)), rng.normal(0, 0.11 * strength)
     )
-    out = square.cut(crop, size).astype(np.float32)
+    out: Array = square.cut(crop, size).astype(np.float32)
     out = 255 * (out[:, :: rng.choice([-1, 1])] / 255) ** math.exp(rng.normal(0, 0.25))
     if rng.random() < 0.3:  # light from one side
         ramp = np.linspace(-0.5, 0.5, size)
@@ -84,8 +84,8 @@ def jittered(crop: Array, size: int, rng: np.random.Generator, strength: float =
         out = out + rng.normal(0, rng.uniform(1, 6), out.shape)
     if rng.random() < 0.25:  # a hand, a microphone, a caption
         (left, top), (wide, high) = (
-            rng.integers(0, size * 0.9, 2),
-            rng.integers(size // 8, size // 2.7, 2),
+            rng.integers(0, int(size * 0.9), 2),
+            rng.integers(size // 8, int(size / 2.7), 2),
         )
         out[top : top + high, left : left + wide] = rng.uniform(20, 220)
     return out.clip(0, 255)

@@ -53,10 +53,13 @@ class Scorer:
         valence, arousal = np.mean([v.affect for v in verdicts], 0)
         features = [v.features for v in verdicts if v.features is not None]
         reading = Reading.of(
-            model.labels, np.mean([v.chances for v in verdicts], 0), valence=valence, arousal=arousal,
+            model.labels,
+            np.mean([v.chances for v in verdicts], 0),
+            valence=valence,
+            arousal=arousal,
             unfamiliar=np.mean([v.unfamiliar for v in verdicts]),
             features=packed(np.array(features) if features else None),
-        )  # fmt: skip
+        )
         return Prediction(reading, own)
 
     def _voice(self, content: Any) -> Prediction | None:

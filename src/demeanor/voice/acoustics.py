@@ -67,7 +67,7 @@ def measure(steps: VoiceSteps, words: int) -> Acoustics:
 
 
 def interspeech_2009(samples: Array) -> Array:
-    """384 features: 12 statistics of 16 smoothed contours and of their changes (Schuller et al.)."""
+    """384 features: 12 statistics of 16 smoothed contours and their changes (Schuller et al.)."""
     found = contours(samples / (samples.std() + 1e-7))
     columns = np.column_stack([found.pop("mfcc")[:, 1:], *found.values()])
     padded = np.pad(columns, ((1, 1), (0, 0)), mode="edge")

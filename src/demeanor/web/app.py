@@ -84,8 +84,12 @@ def create_app(folder: Path, token: str | None = None, **settings: Any) -> FastA
         jobs.close()
 
     app = FastAPI(
-        title="Demeanor", version=version("demeanor"), lifespan=lifespan, docs_url=None, redoc_url=None
-    )  # fmt: skip
+        title="Demeanor",
+        version=version("demeanor"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+    )
     app.state.jobs = jobs
     app.add_middleware(Guard, token=token)
     for kind in DemeanorError, OSError, ClientDisconnect, RequestValidationError:

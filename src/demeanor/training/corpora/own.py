@@ -90,14 +90,16 @@ def _filed(folder: Path, channel: Channel) -> Iterator[tuple[Item[Any], bool]]:
         person = "/".join(
             part for part in parts[:-1] if part not in LABEL_OF and part not in _SPLITS
         )
-        item = Item(path, splits[0] if splits else "train", {labels[-1]: 1.0}, person=person)
+        item: Item[Any] = Item(
+            path, splits[0] if splits else "train", {labels[-1]: 1.0}, person=person
+        )
         lines = read_text(path).splitlines() if channel == "words" else None
         for content in [path] if lines is None else filter(str.strip, lines):
             yield replace(item, content=content), bool(splits)
 
 
 def folder_per_class(folder: Path, channel: Channel) -> list[Item[Any]]:
-    """`[SPLIT/][SPEAKER/]LABEL/FILE`, with the folders in any order. A text file has an item a line."""
+    """`[SPLIT/][SPEAKER/]LABEL/FILE`, with folders in any order. Text has an item a line."""
     found = list(_filed(folder, channel))
     if not found:
         raise InputError(folder, "not a known corpus, and holds no folder per class")

@@ -6,9 +6,24 @@ from pathlib import Path
 from demeanor.training.corpora.items import Item, Split, find, rows
 
 Clips = Iterator[Item[Path]]
-_CREMA = {"ANG": "anger", "DIS": "disgust", "FEA": "fear", "HAP": "joy", "NEU": "neutral", "SAD": "sadness"}  # fmt: skip
+_CREMA = {
+    "ANG": "anger",
+    "DIS": "disgust",
+    "FEA": "fear",
+    "HAP": "joy",
+    "NEU": "neutral",
+    "SAD": "sadness",
+}
 _RAVDESS = ("neutral", "calm", "joy", "sadness", "anger", "fear", "disgust", "surprise")
-_EMODB = {"W": "anger", "L": "boredom", "E": "disgust", "A": "fear", "F": "joy", "T": "sadness", "N": "neutral"}  # fmt: skip
+_EMODB = {
+    "W": "anger",
+    "L": "boredom",
+    "E": "disgust",
+    "A": "fear",
+    "F": "joy",
+    "T": "sadness",
+    "N": "neutral",
+}
 _JAVA = ("neutral", "sadness", "joy", "surprise", "fear", "anger")
 _WORDS = {
     "happiness": "joy", "happy": "joy", "surprised": "surprise", "ps": "surprise",
@@ -89,7 +104,15 @@ def tess(folder: Path) -> Clips:
 
 
 def savee(folder: Path) -> Clips:
-    labels = {"a": "anger", "d": "disgust", "f": "fear", "h": "joy", "n": "neutral", "sa": "sadness", "su": "surprise"}  # fmt: skip
+    labels = {
+        "a": "anger",
+        "d": "disgust",
+        "f": "fear",
+        "h": "joy",
+        "n": "neutral",
+        "sa": "sadness",
+        "su": "surprise",
+    }
     for path in find(folder, "[DJK][CEKL]/*.wav"):
         actor = path.parent.name
         yield Item(

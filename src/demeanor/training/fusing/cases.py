@@ -74,9 +74,11 @@ def _scored(row: Row) -> Case:
                 raise row.error(f"{column} is negative, so it is no probability")
             scores[source][LABEL_OF[name]] = scores[source].get(LABEL_OF[name], 0) + value + 1e-9
     content = {
-        source: Reading.of([e for e in EMOTIONS if e in told], np.array([told[e] for e in EMOTIONS if e in told]))
+        source: Reading.of(
+            [e for e in EMOTIONS if e in told], np.array([told[e] for e in EMOTIONS if e in told])
+        )
         for source, told in scores.items()
-    }  # fmt: skip
+    }
     return own.labelled(row, content)
 
 

@@ -52,7 +52,7 @@ def train_fusion(paths: Sequence[Path], out: Path, method: str | None, **how: An
     allowed = LEARNED[:3] if own else LEARNED if all(c.labels for c in cases) else LEARNED[-1:]
     if method and method not in allowed:
         raise InputError(paths[0], f"can train only {', '.join(allowed)}")
-    for name in (chosen := [method] if method else list[str](allowed)):
+    for name in (chosen := list[str]([method] if method else allowed)):
         fit(name, cases, OWN_SCORES if own else versions(analyzer), out)
     return chosen
 
@@ -62,7 +62,7 @@ def _row(name: str, method: Method, cases: Sequence[Case], only: str | None = No
     classes: list[float | None] = [None] * 4
     if all(case.labels for case in cases):
         fused = [fuse(method, channels) for channels in sources]
-        scores = evaluate(cases, [r and Prediction(r) for r in fused], name)["scores"]
+        scores = evaluate(cases, [Prediction(r) if r else None for r in fused], name)["scores"]
         classes = [
             scores["accuracy"]["value"],
             *scores["accuracy"]["interval"],

@@ -13,6 +13,7 @@ from demeanor.core.labels import EMOTIONS
 from demeanor.face.crop import levelled
 from demeanor.face.expression import SIZE
 from demeanor.training import photos
+from demeanor.training.cache import Table
 from demeanor.training.corpora.faces import fer
 from demeanor.training.export import calibrate, export
 from demeanor.training.features import at_rest, embedding, familiar, linear
@@ -49,7 +50,7 @@ class FaceNet(nn.Module):
         }
 
 
-def _tables(data: Path, work: Path) -> dict[str, photos.Table]:
+def _tables(data: Path, work: Path) -> dict[str, Table]:
     items = list(fer(data / "fer2013"))
     tables = {
         "fer": {
@@ -69,7 +70,7 @@ def _tables(data: Path, work: Path) -> dict[str, photos.Table]:
     return tables
 
 
-def _chances(table: photos.Table) -> Array:
+def _chances(table: Table) -> Array:
     """How often to draw each face: those of rare classes more often."""
     shares = table["shares"] * (table["split"] == "train")[:, None]
     chances = shares @ (shares.sum(0) + 100) ** -0.5
@@ -109,7 +110,7 @@ def train(data: Path, work: Path, out: Path) -> None:
     fit(model, loss, validate, SCHEDULE, work / "face.pt")
 
     # Training drew rare classes more often. Undo that, so that the model has FER+'s own priors.
-    drawn = sum(count * chances[name] @ tables[name]["shares"] for name, count in DRAWN.items())
+    drawn = np.sum([n * chances[name] @ tables[name]["shares"] for name, n in DRAWN.items()], 0)
     natural = tables["fer"]["shares"][tables["fer"]["split"] == "train"].sum(0)
     model.emotion.bias.data += torch.tensor(np.log(natural / natural.sum() * drawn.sum() / drawn))
     rows = np.random.default_rng(SEED).choice(len(chances["fer"]), 3000, p=chances["fer"])

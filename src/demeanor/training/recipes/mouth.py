@@ -1,4 +1,4 @@
-"""The voice model's `mouth` head: how far a mouth opens to make a sound, fitted to talking faces."""
+"""The voice model's `mouth` head: how far a mouth opens for a sound, fitted to talking faces."""
 
 import logging
 from collections.abc import Callable

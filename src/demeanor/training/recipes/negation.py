@@ -26,8 +26,8 @@ TAILS = ("", " about it", " today", " with that", " back then")
 
 def sentences() -> Iterator[tuple[str, dict[str, float]]]:
     """Each sentence with its emotion shares."""
-    groups = [(FEELERS, e, words.split()) for e, words in FEELINGS.items()]
-    groups += [(THINGS, e, words.split(",")) for e, words in VERDICTS.items()]
+    groups = [([*FEELERS], e, words.split()) for e, words in FEELINGS.items()]
+    groups += [([*THINGS], e, words.split(",")) for e, words in VERDICTS.items()]
     for subjects, emotion, words in groups:
         denied = {"neutral": 0.85, "joy": 0.15}
         if emotion == "joy":

@@ -1,4 +1,4 @@
-"""The recipes of `demeanor train`: how each takes in an item, varies it, and what network it fits."""
+"""The recipes of `demeanor train`: how each takes in an item, varies it, and what it fits."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -91,24 +91,42 @@ def _padded(tokens: Views, _: np.random.Generator) -> Views:
 RECIPES: dict[Channel, dict[str, Recipe]] = {
     "face": {
         "backbone": Recipe(
-            _crops, levelled, _jittered, lambda n, _, rated: Tuned(PictureTrunk(GRID, grey=True), n, rated), epochs=6
+            _crops,
+            levelled,
+            _jittered,
+            lambda n, _, rated: Tuned(PictureTrunk(GRID, grey=True), n, rated),
+            epochs=6,
         ),
-        "cnn": Recipe(_crops, levelled, _jittered, lambda n, *_: classic.FaceCNN(n), epochs=20, batch=64),
+        "cnn": Recipe(
+            _crops, levelled, _jittered, lambda n, *_: classic.FaceCNN(n), epochs=20, batch=64
+        ),
     },
     "voice": {
-        "backbone": Recipe(_speech, log_mel, _degraded, lambda n, *_: Tuned(SoundTrunk(3), n), epochs=6, rate=2e-4),
-        "mfcc-cnn": Recipe(_speech, log_mel, _degraded, lambda n, mels, _: classic.CepstralCNN(n, mels), epochs=15),
+        "backbone": Recipe(
+            _speech, log_mel, _degraded, lambda n, *_: Tuned(SoundTrunk(3), n), epochs=6, rate=2e-4
+        ),
+        "mfcc-cnn": Recipe(
+            _speech, log_mel, _degraded, lambda n, mels, _: classic.CepstralCNN(n, mels), epochs=15
+        ),
         "is09-svm": Recipe(
-            lambda toolkit, content: [interspeech_2009(piece) for piece in _speech(toolkit, content)],
-            lambda features: features, lambda features, _: features,
+            lambda toolkit, content: [
+                interspeech_2009(piece) for piece in _speech(toolkit, content)
+            ],
+            lambda features: features,
+            lambda features, _: features,
             lambda n, features, _: classic.LinearSVM(n, features),
-            epochs=60, batch=128, card={"input": "interspeech_2009"},
+            epochs=60,
+            batch=128,
+            card={"input": "interspeech_2009"},
         ),
     },
     "words": {
         "backbone": Recipe(
             lambda toolkit, text: [np.array(ids, np.int64) for ids in toolkit.tokens()(text)],
-            lambda ids: ids, _padded, lambda n, *_: Tuned(TextTrunk(), n), epochs=3,
+            lambda ids: ids,
+            _padded,
+            lambda n, *_: Tuned(TextTrunk(), n),
+            epochs=3,
         ),
     },
-}  # fmt: skip
+}

@@ -76,7 +76,7 @@ class VoiceNet(nn.Module):
 
 
 def _number(label: str) -> int:
-    return 0 if label in RESTING else list(LABELS).index(label)
+    return 0 if label in RESTING else LABELS.index(label)
 
 
 def _example(
@@ -89,7 +89,7 @@ def _example(
     )
     other = pool[rng.integers(len(pool))]
     if rng.random() < 0.13 and other.person != clip.person:
-        count = rng.integers(20, len(overlap) + 1)
+        count = int(rng.integers(20, len(overlap) + 1))
         first = rng.integers(len(overlap) - count + 1)
         second = clips.excerpt(other, count * 2 * HOP, rng) * 10 ** (rng.uniform(-6, 4) / 20)
         sound[first * 2 * HOP :][: len(second)] += second

@@ -104,10 +104,15 @@ def _emotional(
     **more: Mapping[str, float],
 ) -> Example:
     shares = _shares(labels, known)
-    polarity = dict.fromkeys(POLARITIES, 0.0)
+    polarity: dict[str, float] = dict.fromkeys(POLARITIES, 0.0)
     for name, share in shares.items():
         polarity[POLARITIES[SIGN.get(name, 1)]] += share
-    targets = {"emotion": shares, "polarity": polarity, "foreign": {"foreign": 0.0}, **more}
+    targets: dict[str, Mapping[str, float]] = {
+        "emotion": shares,
+        "polarity": polarity,
+        "foreign": {"foreign": 0.0},
+        **more,
+    }
     return Example(item.content, item.split, targets)
 
 
@@ -145,21 +150,36 @@ def _sources(data: Path) -> Iterator[tuple[int, list[Example]]]:
         yield count, [_emotional(i, i.labels, known) for i in items if i.labels]
     talk = list(corpora.dailydialog(tables / "dailydialog"))
     yield 3500, [_emotional(i, i.labels, EKMAN, **plain) for i in talk]
-    yield 17000, [
-        Example(i.content, i.split, {"intent": _shares({INTENTS[int(i.ratings["intent"])]: 1}, INTENTS)})
-        for i in talk
-    ]  # fmt: skip
+    yield (
+        17000,
+        [
+            Example(
+                i.content,
+                i.split,
+                {"intent": _shares({INTENTS[int(i.ratings["intent"])]: 1}, INTENTS)},
+            )
+            for i in talk
+        ],
+    )
     said = librispeech_text(data / "librispeech")
-    yield 900, [
-        Example(said[i.content.stem].lower(), i.split, {**plain}) for i in librispeech(data / "librispeech")
-    ]  # fmt: skip
+    yield (
+        900,
+        [
+            Example(said[i.content.stem].lower(), i.split, {**plain})
+            for i in librispeech(data / "librispeech")
+        ],
+    )
     yield 3000, [
         Example(i.content, i.split, {"wordplay": i.ratings})
         for i in corpora.puns(tables / "semeval2017_puns")
     ]  # fmt: skip
-    yield 1200, [
-        Example(i.content, i.split, {"irony": i.ratings}) for i in corpora.isarcasmeval(tables / "isarcasmeval")
-    ]  # fmt: skip
+    yield (
+        1200,
+        [
+            Example(i.content, i.split, {"irony": i.ratings})
+            for i in corpora.isarcasmeval(tables / "isarcasmeval")
+        ],
+    )
     yield 2500, [
         Example(i.content, i.split, {"emotion": _shares({"neutral": 1}, LABELS), **plain})
         for i in corpora.mrda_statements(tables / "mrda")
