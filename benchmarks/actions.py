@@ -40,7 +40,8 @@ def smiles_and_pose(data, every):
             rows.append([faces["AU12_r"][at], *pose, *item.ratings.values()])
     au12, *angles = np.array(rows).T
     print(
-        f"GENKI-4K: a face in {len(rows)} of {len(items)}; AU12 AUC {roc_auc_score(angles[3], au12):.3f}"
+        f"GENKI-4K: a face in {len(rows)} of {len(items)}; "
+        f"AU12 AUC {roc_auc_score(angles[3], au12):.3f}"
     )
     # GENKI's angles turn the other way from OpenFace's.
     for name, ours, theirs, sign in zip(
@@ -62,7 +63,8 @@ def units(data):
         rows = np.isin(faces["label"], (label, "neutral"))
         shown = faces["label"][rows] == label
         print(
-            f"{unit}: {label} ({shown.sum()}) against neutral, AUC {roc_auc_score(shown, found[unit][rows]):.2f}"
+            f"{unit}: {label} ({shown.sum()}) against neutral, "
+            f"AUC {roc_auc_score(shown, found[unit][rows]):.2f}"
         )
 
 
@@ -73,7 +75,8 @@ def following():
             start = time.perf_counter()
             count = sum(1 for _ in observe(recording.packets(25, sound=False), toolkit))
     print(
-        f"one face, with units and expression on every frame: {count / (time.perf_counter() - start):.0f} frames a second"
+        "one face, with units and expression on every frame: "
+        f"{count / (time.perf_counter() - start):.0f} frames a second"
     )
 
 

@@ -42,7 +42,8 @@ def voices(analyze, data, rng):
             len(analyze(scenes.conversation([s], rng, 30)[0]).people) == 1 for s in speakers[:8]
         ]
         print(
-            f"{corpus}: confusion {wrong / total:.1%}, right count {sum(right)}/{len(right)}, one speaker kept whole {sum(alone)}/{len(alone)}"
+            f"{corpus}: confusion {wrong / total:.1%}, right count {sum(right)}/{len(right)}, "
+            f"one speaker kept whole {sum(alone)}/{len(alone)}"
         )
 
 
@@ -59,9 +60,7 @@ def sides(analyze, data, rng):
                 if len(faces := result.faces.of_person(person.id)):
                     right += seconds[int(np.median(faces["x"]) > scenes.PANEL[0]), at]
         listener = "mouths words too" if chatter else "moves naturally"
-        print(
-            f"side by side, the listener {listener}: {right / total:.1%} of speech on the right face"
-        )
+        print(f"the listener {listener}: {right / total:.1%} of speech on the right face")
 
 
 def cuts(analyze, data, rng):

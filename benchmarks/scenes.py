@@ -13,8 +13,9 @@ from demeanor.core.packets import SAMPLE_RATE, Frame
 from demeanor.core.span import Span
 from demeanor.media.recording import Recording, read_sound
 from demeanor.media.writer import MovieWriter
-from demeanor.speech.activity import PhraseCutter, load_vad
-from demeanor.training.corpora.speech import READERS, java_sed
+from demeanor.speech.activity import find_phrases, load_vad
+from demeanor.training.corpora.formats import read_corpus
+from demeanor.training.corpora.speech import java_sed
 
 RATE = 15
 PANEL = 360, 270
@@ -35,7 +36,7 @@ def by_person(items, split):
 
 
 def voices(data, corpus, split):
-    return by_person(READERS[corpus](data / corpus), split)
+    return by_person(read_corpus(data / corpus, "voice").items, split)
 
 
 def actors(data, split):
@@ -45,8 +46,7 @@ def actors(data, split):
 @cache
 def spoken(path, vad=load_vad()):  # noqa: B008
     """A clip's sound at a set level, and the span of its speech."""
-    sound, cutter = read_sound(path), PhraseCutter(vad)
-    phrases = [*cutter.feed(sound), *cutter.flush()]
+    phrases = find_phrases(vad, sound := read_sound(path))
     span = (
         Span(phrases[0].start, phrases[-1].span.end)
         if phrases

@@ -4,7 +4,7 @@
 
 The recording is three minutes of 720p30 H.264, made with ffmpeg from a looped clip of one face and
 the first sound files under FOLDER. The transcript alone is Whisper base, int8, two threads, with
-`vad_filter=True` and its model already loaded. Our time runs from process start to the report.
+`vad_filter=True` and its model and sound already loaded. Ours runs from process start to the report.
 """
 
 import argparse
@@ -18,12 +18,15 @@ from tempfile import TemporaryDirectory
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "synthetic.mp4"
 TRANSCRIPT_ALONE = """
-import sys, time
+import pathlib, sys, time
 from faster_whisper import WhisperModel
+from demeanor.media.recording import read_sound
 from demeanor.models import manifest, store
-model = WhisperModel(str(store.Store().get(manifest.WHISPERS["base"])), compute_type="int8", cpu_threads=2)
+folder = store.Store().get(manifest.WHISPERS["base"])
+model = WhisperModel(str(folder), compute_type="int8", cpu_threads=2)
+sound = read_sound(pathlib.Path(sys.argv[1])).mean(0)
 start = time.perf_counter()
-list(model.transcribe(sys.argv[1], vad_filter=True)[0])
+list(model.transcribe(sound, vad_filter=True)[0])
 print(time.perf_counter() - start)
 """
 
@@ -74,11 +77,11 @@ def main():
         make_recording(recording, args.face, args.speech, args.seconds)
         whole_command(SAMPLE, scratch)  # so that the models are downloaded
         ratios = []
-        for _ in range(args.rounds):
+        for number in range(args.rounds):
             alone = float(
                 subprocess.check_output([sys.executable, "-c", TRANSCRIPT_ALONE, recording])
             )
-            ours, peak = whole_command(recording, scratch)
+            ours, peak = whole_command(recording, Path(scratch, str(number)))
             ratios.append(ours / alone)
             print(f"transcript alone {alone:.1f} s, demeanor {ours:.1f} s in {peak:.0f} MB")
     print(f"median ratio {statistics.median(ratios):.2f}")

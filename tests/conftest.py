@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from making import SAMPLE
+from playwright.sync_api import sync_playwright
 
 import demeanor
 
@@ -40,3 +41,16 @@ def clips():
 @pytest.fixture(scope="session")
 def ffmpeg():
     return shutil.which("ffmpeg") or pytest.skip("needs ffmpeg")
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """Starts Chromium with some arguments."""
+    program = shutil.which("chromium") or pytest.skip("needs chromium")
+    with sync_playwright() as playwright:
+        yield lambda *args: playwright.chromium.launch(executable_path=program, args=list(args))
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    return chromium()

@@ -15,6 +15,7 @@ from demeanor.media.recording import Recording, read_sound
 from demeanor.media.writer import MovieWriter
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "synthetic.mp4"
+HOSTILE = '</script><img src=x onerror="document.title=1">&amp;'
 QUESTION, ANSWER = (0.0, 3.9), (3.9, 9.6)  # the sample's first two turns
 
 

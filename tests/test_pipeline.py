@@ -80,7 +80,8 @@ def test_sound_in_chunks_of_any_size_is_heard_the_same(analyzer):
         samples = sound(*ANSWER)[None]
         packets = (Sound(samples[:, at : at + size]) for at in range(0, samples.size, size))
         return [
-            (h.span, h.wording, h.steps.tone.tolist()) for h in observe(packets, analyzer._toolkit)
+            (h.span, h.wording, h.steps.tone["emotion"].tolist())
+            for h in observe(packets, analyzer.toolkit)
         ]
 
     assert heard(333) == heard(50_000) != []

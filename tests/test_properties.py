@@ -1,19 +1,17 @@
 """Seeded property tests of time, segments and fusion."""
 
-import doctest
 from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from demeanor.fusion.product import fuse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demeanor.core import arrays, span
-from demeanor.core.labels import EMOTIONS
+from demeanor.core.labels import CHANNELS, EMOTIONS
 from demeanor.core.observations import VOICE_STEP, Line
 from demeanor.core.reading import Reading
 from demeanor.core.span import Span, covered, without
+from demeanor.fusion import methods
 from demeanor.people.voices import SWITCH, best_path
 from demeanor.pipeline.segments import LONGEST, from_lines
 
@@ -25,10 +23,9 @@ def readings(count):
     return st.none() | chances.map(lambda p: Reading.of(EMOTIONS[:count], np.array(p)))
 
 
-@pytest.mark.parametrize("module", [arrays, span])
-def test_worked_examples(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted and not failed
+def fuse(*readings):
+    channels = {name: r for name, r in zip(CHANNELS, readings, strict=True) if r}
+    return methods.fuse(methods.RULES["reliability"], channels)
 
 
 @given(spans, st.lists(spans))

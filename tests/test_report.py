@@ -3,20 +3,11 @@
 import shutil
 
 import pytest
-from making import frames, speech
+from making import HOSTILE, frames, speech
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import demeanor
-
-HOSTILE = '</script><img src=x onerror="document.title=1">&amp;'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or pytest.skip("needs chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
@@ -78,3 +69,13 @@ def test_users_text_stays_text(opened, analyzer, tmp_path):
     expect(page.locator("#lines .said")).to_contain_text(HOSTILE)
     expect(page.locator(".person h2")).to_contain_text(HOSTILE)
     expect(page.locator("img")).to_have_count(0)
+
+
+def test_each_claim_links_to_its_moment(opened, sample, sample_folder):
+    page = opened(sample_folder)
+    expect(page.locator("video")).to_have_js_property("readyState", 4)
+    claims = [claim for person in sample.people for claim in person.account]
+    expect(page.locator(".account li a")).to_have_count(len(claims))
+    page.locator(".account li a").last.click()
+    assert page.evaluate("media.currentTime") == pytest.approx(claims[-1].time, abs=0.01)
+    expect(page.locator(".figures svg")).to_have_count(4)
