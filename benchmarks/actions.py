@@ -3,12 +3,12 @@
 python benchmarks/actions.py --data CORPORA
 """
 
-import argparse
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from arguments import run_parts
 from sklearn.metrics import roc_auc_score
 from speed import SAMPLE
 
@@ -31,8 +31,8 @@ SHOWN_IN = {
 }  # fmt: skip
 
 
-def smiles_and_pose(data, every):
-    analyzer, rows, items = demeanor.Analyzer(), [], list(genki(data / "genki4k"))[::every]
+def smiles_and_pose(data, _):
+    analyzer, rows, items = demeanor.Analyzer(), [], list(genki(data / "genki4k"))
     for item in items:
         if len(faces := analyzer.analyze(item.content).faces):
             at = faces["width"].argmax()
@@ -53,9 +53,9 @@ def smiles_and_pose(data, every):
         )
 
 
-def units(data):
+def units(data, split):
     with TemporaryDirectory() as scratch:
-        faces = posed(data, Path(scratch), "test")
+        faces = posed(data, Path(scratch), split)
     shape = Shape.load()
     measures = np.array([shape.measure(points)[1] for points in faces["points"]])
     found = intensities(measures, np.zeros(len(UNITS)), 0)
@@ -68,7 +68,7 @@ def units(data):
         )
 
 
-def following():
+def following(*_):
     toolkit = Toolkit(Options(fps=25), Store())
     for _ in range(2):  # the first round loads the models
         with Recording(SAMPLE) as recording:
@@ -80,15 +80,5 @@ def following():
     )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--every", type=int, default=1, help="use every Nth GENKI photo")
-    args = parser.parse_args()
-    smiles_and_pose(args.data, args.every)
-    units(args.data)
-    following()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, smiles_and_pose, units, following)

@@ -3,15 +3,22 @@
 python benchmarks/people.py --data CORPORA [voices] [sides] [cuts]
 """
 
-import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import scenes
+from arguments import run_parts
 from scipy.optimize import linear_sum_assignment
 
 import demeanor
+
+ANALYZER = demeanor.Analyzer()
+
+
+def analyze(*scene):
+    with TemporaryDirectory() as scratch:
+        return ANALYZER.analyze(scenes.write(Path(scratch, "scene.mp4"), *scene))
 
 
 def shared_time(result, turns):
@@ -25,19 +32,20 @@ def shared_time(result, turns):
 
 
 def pick(people, count, rng):
-    return [people[at] for at in rng.choice(len(people), count, replace=False)]
+    return [people[at] for at in rng.permutation(len(people))[:count]]
 
 
-def voices(analyze, data, rng):
+def voices(data, split):
+    rng = np.random.default_rng(0)
     for corpus in "librispeech", "crema-d", "ravdess":
-        speakers, wrong, total, right = scenes.voices(data, corpus, "test"), 0, 0, []
-        for count in (2, 3, 4) * 4:
+        speakers, wrong, total, right = scenes.voices(data, corpus, split), 0, 0, []
+        for count in (2, 3, 4) * 5:
             sound, turns = scenes.conversation(pick(speakers, count, rng), rng)
             result = analyze(sound)
             seconds = shared_time(result, turns)
             total += seconds.sum()
             wrong += seconds.sum() - seconds[linear_sum_assignment(-seconds)].sum()
-            right.append(len(result.people) == count)
+            right.append(len(result.people) == min(count, len(speakers)))
         alone = [
             len(analyze(scenes.conversation([s], rng, 30)[0]).people) == 1 for s in speakers[:8]
         ]
@@ -47,11 +55,12 @@ def voices(analyze, data, rng):
         )
 
 
-def sides(analyze, data, rng):
+def sides(data, split):
+    rng = np.random.default_rng(0)
     for chatter in False, True:
         right = total = 0
         for _ in range(6):
-            cast = pick(scenes.actors(data, "test"), 2, rng)
+            cast = pick(scenes.actors(data, split), 2, rng)
             pictures, sound, turns = scenes.staged(cast, rng, 8, together=True, chatter=chatter)
             result = analyze(sound, pictures)
             seconds = shared_time(result, turns)
@@ -63,30 +72,15 @@ def sides(analyze, data, rng):
         print(f"the listener {listener}: {right / total:.1%} of speech on the right face")
 
 
-def cuts(analyze, data, rng):
+def cuts(data, split):
+    rng = np.random.default_rng(0)
     right = []
     for count in (2, 3, 4) * 5:
-        cast = pick(scenes.actors(data, "test"), count, rng)
-        pictures, sound, _ = scenes.staged(cast, rng, 2 * count, together=False)
-        right.append(len(analyze(sound, pictures).people) == count)
+        cast = pick(scenes.actors(data, split), count, rng)
+        pictures, sound, _ = scenes.staged(cast, rng, 2 * len(cast), together=False)
+        right.append(len(analyze(sound, pictures).people) == len(cast))
     print(f"cuts: the right number of people in {sum(right)}/{len(right)}")
 
 
-def main():
-    parts = {part.__name__: part for part in (voices, sides, cuts)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: all")
-    parser.add_argument("--data", type=Path, required=True)
-    args = parser.parse_args()
-    analyzer = demeanor.Analyzer()
-    with TemporaryDirectory() as scratch:
-
-        def analyze(*scene):
-            return analyzer.analyze(scenes.write(Path(scratch, "scene.mp4"), *scene))
-
-        for name in args.parts or parts:
-            parts[name](analyze, args.data, np.random.default_rng(0))
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, voices, sides, cuts)

@@ -5,12 +5,11 @@
 Text is compared in lower case without punctuation; numbers and spellings are not normalized.
 """
 
-import argparse
 import random
 import re
-from pathlib import Path
 
 import jiwer
+from arguments import run_parts
 
 import demeanor
 from demeanor.training.corpora.speech import librispeech, librispeech_text
@@ -20,13 +19,11 @@ def plain(text):
     return " ".join(re.findall(r"[\w']+", text.lower()))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True)
-    folder = parser.parse_args().data / "librispeech"
+def librispeech_words(data, split):
+    folder = data / "librispeech"
     said, analyzer = librispeech_text(folder), demeanor.Analyzer()
     paths = random.Random(0).sample(
-        [i.content for i in librispeech(folder) if i.split == "test"], 100
+        [i.content for i in librispeech(folder) if i.split == split], 100
     )
     results = [analyzer.analyze(path) for path in paths]
     heard = [plain(" ".join(s.text or "" for s in result.segments)) for result in results]
@@ -35,4 +32,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, librispeech_words)

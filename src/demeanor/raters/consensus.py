@@ -31,7 +31,14 @@ class Answers:
 class Consensus:
     truth: Array  # by item
     doubt: Array  # by item: the chance that a label is wrong, or a rating's standard error
-    agreed: Array  # by answer, from 0 to 1: how well it agrees with the other raters' consensus
+    agreed: Array  # by answer: how much it agrees with the other raters' consensus
+    possible: Array | float = 1.0  # and how much it could have
+
+    def record(self, answers: Answers) -> tuple[Array, Array]:
+        """Each rater's hits and tries, on the items that others have answered too."""
+        checked = answers.per_item()[answers.items] > 1
+        hits = answers.per_rater(self.agreed * checked).clip(0)
+        return hits, answers.per_rater(self.possible * checked)
 
 
 def _labels(answers: Answers) -> Consensus:
@@ -48,8 +55,10 @@ def _labels(answers: Answers) -> Consensus:
         total = np.stack([answers.per_item(column) for column in evidence.T], 1)
         total += np.log(belief.sum(0) + 1)
         belief = softmax(total)
-    agreed = (softmax(total[answers.items] - evidence) * given).sum(1)
-    return Consensus(belief.argmax(1), 1 - belief.max(1), agreed)
+    others = softmax(total[answers.items] - evidence)
+    # Each class counts alike, or a rater who always gives the commonest label would look best.
+    worth = 1 / (others.mean(0) + 0.02) / answers.classes
+    return Consensus(belief.argmax(1), 1 - belief.max(1), (others * given) @ worth, others @ worth)
 
 
 def _ratings(answers: Answers) -> Consensus:
@@ -66,14 +75,15 @@ def _ratings(answers: Answers) -> Consensus:
         bias = answers.per_rater(values - gain[rater] * truth) / count
         shared = answers.per_rater((values - bias[rater]) * truth) + PRIOR_ANSWERS * varies
         gain = shared / (answers.per_rater(truth**2 + unsure) + PRIOR_ANSWERS * varies)
-        gain /= gain[rater].mean()
+        gain /= np.average(gain, weights=1 - PRIOR_ANSWERS / count)  # the typical rater's scale
         errors = (values - bias[rater] - gain[rater] * truth) ** 2 + gain[rater] ** 2 * unsure
         noise = (answers.per_rater(errors) + PRIOR_ANSWERS * errors.mean()) / count + 1e-9 * spread
-    # Unshrunk, so that unanimous raters get the very value that they gave.
-    truth = evidence / np.maximum(precision - 1 / varies, 1e-9) + answers.values.mean()
-    signal = np.maximum(gain, 0) ** 2 * varies
-    low, high = answers.values.min(), answers.values.max()
-    return Consensus(truth.clip(low, high), precision**-0.5, (signal / (signal + noise))[rater])
+    others = (evidence[answers.items] - own[0]) / (precision[answers.items] - own[1])
+    # Summed over a rater, these give Lin's concordance, which neither flat nor wild answers reach.
+    agreed, possible = 2 * values * others / spread, (values**2 + others**2) / spread
+    return Consensus(
+        evidence / precision + answers.values.mean(), precision**-0.5, agreed, possible
+    )
 
 
 def consensus(answers: Answers) -> Consensus:
@@ -94,6 +104,5 @@ def agreement(answers: Answers) -> float:
 
 def draw_reliability(answers: Answers, found: Consensus, rng: np.random.Generator) -> Array:
     """Thompson sampling: ask the rater with the highest draw. Little-known raters draw widely."""
-    checked = answers.per_item()[answers.items] > 1
-    hits, tries = answers.per_rater(found.agreed * checked), answers.per_rater(checked)
+    hits, tries = found.record(answers)
     return rng.beta(1 + hits, 1 + np.maximum(tries - hits, 0))

@@ -95,8 +95,7 @@ class Panel:
 
     def reliability(self) -> Rows:
         answers = self._answers
-        checked = answers.per_item()[answers.items] > 1
-        hits, tries = answers.per_rater(self._found.agreed * checked), answers.per_rater(checked)
+        hits, tries = self._found.record(answers)
         rows = [
             (name, count, round(hit / tried, 3) if tried else None)
             for name, count, hit, tried in zip(

@@ -13,6 +13,7 @@ from demeanor.core.arrays import Array, runs, unit
 from demeanor.sensors.signals import Signal, Signals
 
 USABLE = 0.6  # the quality from which a measure is given
+ALIKE = 0.6  # the correlation from which two beats have one shape
 SHORTEST = 5  # seconds of unbroken signal that can be measured
 BANDS = {"delta": (1, 4), "theta": (4, 8), "alpha": (8, 13), "beta": (13, 30), "gamma": (30, 45)}
 SWING = 300  # microvolts within a second: a blink or a loose electrode, not the brain
@@ -48,7 +49,10 @@ def _beats(signal: Signal) -> Iterator[Array]:
                 peaks = nk.ecg_findpeaks(clean, sampling_rate=rate)["ECG_R_Peaks"]
             else:
                 clean = nk.ppg_clean(values, sampling_rate=rate)
-                peaks = nk.ppg_findpeaks(clean, sampling_rate=rate)["PPG_Peaks"]
+                # Evened out, or one jolt of the wrist would hide the beats around it.
+                even = nk.signal_filter(clean, sampling_rate=rate, lowcut=0.6, highcut=3.5)
+                even = even / np.sqrt(uniform_filter1d(even**2, rate).clip(1e-20))
+                peaks = nk.ppg_findpeaks(even, sampling_rate=rate)["PPG_Peaks"]
         except (IndexError, ValueError):  # how NeuroKit says that it found no beat
             continue
         if len(peaks) > 3:
@@ -57,7 +61,7 @@ def _beats(signal: Signal) -> Iterator[Array]:
             heights, shapes = np.ptp(shapes, axis=1), unit(shapes - shapes.mean(1, keepdims=True))
             gaps = np.diff(peaks) / signal.rate
             steady = np.abs(gaps / median_filter(gaps, 9) - 1) < 0.2
-            alike = (shapes[1:] * shapes[:-1]).sum(1) > 0.85
+            alike = (shapes[1:] * shapes[:-1]).sum(1) > ALIKE
             sound = steady & alike & (gaps > 0.3) & (gaps < 1.8)
             yield np.c_[start + np.asarray(peaks)[1:] / signal.rate, gaps, heights[1:], sound]
 

@@ -8,18 +8,18 @@ from demeanor.core.span import Span
 from demeanor.models.runtime import read_card
 from demeanor.sensors.measures import Columns
 
-WINDOW = 61  # seconds
+WINDOW, LATELY = 121, 300  # seconds
 LEAST_REST = 20  # usable seconds of a measure at rest
-# Each measure, and what is added to it before its logarithm is taken.
+# Each measure, what is added to it before its logarithm is taken, and a large change in that.
 MEASURES = {
-    "heart_rate": 0, "heart_variability": 5, "pulse_height": 1e-6, "heart_quality": 0.5,
-    "skin_conductance": 0.05, "skin_responses": 2, "skin_activity": 0.002,
+    "heart_rate": (0, 0.1), "heart_variability": (5, 0.3), "pulse_height": (1e-6, 0.3),
+    "skin_conductance": (0.05, 0.2), "skin_responses": (2, 1), "skin_activity": (0.002, 0.5),
 }  # fmt: skip
 
 
-def _smooth(values: Array, window: int) -> Array:
-    known = uniform_filter1d(1.0 * np.isfinite(values), window)
-    total = uniform_filter1d(np.nan_to_num(values), window)
+def _smooth(values: Array, window: int, back: int = 0) -> Array:
+    known = uniform_filter1d(1.0 * np.isfinite(values), window, origin=back)
+    total = uniform_filter1d(np.nan_to_num(values), window, origin=back)
     return np.where(known > 0.15, total / np.maximum(known, 1e-9), np.nan)
 
 
@@ -28,15 +28,17 @@ def features(columns: Columns, rest: Span) -> Array:
     resting = (columns["time"] >= rest.start) & (columns["time"] < rest.end)
     missing = np.full(len(resting), np.nan)
     found = []
-    for name, floor in MEASURES.items():
-        values = np.log(columns.get(name, missing) + floor)
+    for name, (floor, large) in MEASURES.items():
+        values = np.log(columns.get(name, missing) + floor) / large
         known = values[resting & np.isfinite(values)]
         found.append(
             _smooth(values - known.mean(), WINDOW) if len(known) >= LEAST_REST else missing
         )
+    # Skin drifts as it warms under a band, so the change since the last minutes tells more.
+    lately = [now - _smooth(now, LATELY, (LATELY - 1) // 2) for now in found]
     level = found[list(MEASURES).index("skin_conductance")]
-    rising = 100 * _smooth(np.diff(level, prepend=np.nan), WINDOW)
-    return np.stack([*found, rising], 1).clip(-2, 2)
+    rising = 200 * _smooth(np.diff(level, prepend=np.nan), WINDOW)
+    return np.tanh(np.stack([*found, *lately, rising], 1))
 
 
 def stress(columns: Columns, rest: Span) -> Array:

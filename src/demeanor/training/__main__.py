@@ -7,7 +7,18 @@ from pathlib import Path
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument(
-    "model", choices=["face", "identity", "shape", "voice", "words", "fusion", "stress", "pictures"]
+    "model",
+    choices=[
+        "face",
+        "identity",
+        "shape",
+        "voice",
+        "speaker",
+        "words",
+        "fusion",
+        "stress",
+        "pictures",
+    ],
 )
 parser.add_argument("--data", type=Path, required=True, help="a folder with one folder per corpus")
 parser.add_argument("--work", type=Path, required=True, help="for caches and checkpoints")

@@ -38,7 +38,7 @@ def train(data: Path, work: Path, out: Path) -> None:
         parts.append(np.c_[changes[at[kept]], labels[kept], np.full(kept.sum(), number)][::5])
     rows = np.nan_to_num(np.concatenate(parts))
     inputs, labels, people = rows[:, :-2], rows[:, -2], rows[:, -1]
-    model = LogisticRegression(C=0.02)
+    model = LogisticRegression(C=0.002)
     scores = cross_val_score(
         model, inputs, labels, groups=people, cv=GroupKFold(6), scoring="roc_auc"
     )
