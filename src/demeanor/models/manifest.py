@@ -129,8 +129,9 @@ SHIPPED = {
     "face": ("reads expressions", "Apache-2.0; trained on research data"),
     "identity": ("tells faces apart", "Apache-2.0; trained on research data"),
     "voice": (
-        "reads tone and tells voices apart",
+        "reads tone",
         "Apache-2.0; trained partly on non-commercial data",
     ),
+    "speaker": ("tells voices apart", "Apache-2.0; trained partly on non-commercial data"),
     "words": ("reads text", "Apache-2.0; trained partly on non-commercial data"),
 }

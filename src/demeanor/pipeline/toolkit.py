@@ -107,7 +107,7 @@ class Toolkit:
     def _voice(self) -> "VoiceModel":
         from demeanor.voice.model import VoiceModel
 
-        return VoiceModel(*self._both("voice"))
+        return VoiceModel(*self._both("voice"), Network("speaker"))
 
     def _tokens(self) -> "Tokens":
         from demeanor.words.tokens import Tokens

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from demeanor.core.arrays import Array, sigmoid
+from demeanor.core.arrays import Array, sigmoid, unit
 from demeanor.core.observations import VOICE_STEP, VoiceSteps
 from demeanor.core.packets import SAMPLE_RATE, Phrase
 from demeanor.core.reading import Reading, packed
@@ -12,6 +12,7 @@ from demeanor.models.classifier import Classifier
 from demeanor.models.mel import log_mel
 from demeanor.models.runtime import Network
 from demeanor.voice.acoustics import contours, interspeech_2009
+from demeanor.voice.speaker import voiceprints
 
 STEP = round(VOICE_STEP * SAMPLE_RATE)
 CONTEXT = 32  # steps that the model hears at once, at most; as in training
@@ -51,9 +52,9 @@ def _clarity(power: Array) -> float:
 class VoiceModel(Classifier):
     """`tone` is the shipped network or a user's own. Voices are always told apart by `shipped`."""
 
-    def __init__(self, shipped: Network, tone: Network) -> None:
+    def __init__(self, shipped: Network, tone: Network, speaker: Network) -> None:
         super().__init__(tone)
-        self._shipped = shipped
+        self._shipped, self._speaker = shipped, speaker
 
     def tone(self, samples: Array, heads: dict[str, Array] | None = None) -> dict[str, Array]:
         if heads is None or self.network is not self._shipped:
@@ -68,7 +69,9 @@ class VoiceModel(Classifier):
         measured = contours(phrase.samples[: count * STEP], every=2)
         return VoiceSteps(
             times=phrase.start + (np.arange(count) + 0.5) * VOICE_STEP,
-            voiceprints=heads["voiceprint"].mean(1),
+            voiceprints=np.c_[
+                unit(heads["voiceprint"].mean(1)), voiceprints(self._speaker, phrase.samples, count)
+            ],
             overlap=sigmoid(heads["overlap"].mean((1, 2))),
             mouth=heads["mouth"][..., 0],
             power=np.add.reduceat(phrase.power, starts) / sizes,

@@ -1,7 +1,7 @@
 """The words model: emotion, polarity, valence, arousal, irony, wordplay and intent in English."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -76,4 +76,5 @@ class WordsModel(Classifier):
             also=self._also(heads, self.labels[int(verdict.chances.argmax())]),
         )  # fmt: skip
         irony, wordplay = (round(sigmoid(heads[name]).item(), 4) for name in ("irony", "wordplay"))
-        return Meaning(reading, irony, wordplay, INTENTS[int(heads["intent"].argmax())])
+        meaning = Meaning(reading, irony, wordplay, INTENTS[int(heads["intent"].argmax())])
+        return replace(meaning, **dict.fromkeys(self._shipped.card.get("untaught", ())))

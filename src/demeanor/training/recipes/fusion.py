@@ -40,7 +40,7 @@ def train(data: Path, work: Path, out: Path) -> None:
     pools: dict[tuple[str, str], list[Reading]] = defaultdict(list)
     for channel, corpora in CORPORA.items():
         read = Scorer(analyzer.toolkit, channel)
-        for corpus in corpora:
+        for corpus in (name for name in corpora if (data / name).exists()):
             items = [
                 i for i in scored(read_corpus(data / corpus, channel).items, "") if i.split == "dev"
             ]

@@ -21,7 +21,7 @@ from demeanor.training.export import export
 from demeanor.training.features import linear
 from demeanor.training.loop import SEED, Schedule, fit, predict
 from demeanor.training.metric import MarginLoss, equal_error_rate
-from demeanor.training.recipes.voice import SHARE
+from demeanor.training.recipes.voice import all_clips
 from demeanor.voice.speaker import BANDS, FRAMES, speaker_input
 
 SCHEDULE = Schedule(steps=1200, rate=3e-4, layer_decay=1, head_rate=6e-4)
@@ -56,7 +56,7 @@ class SpeakerNet(nn.Module):
 
 def train(data: Path, work: Path, out: Path) -> None:
     torch.manual_seed(SEED)
-    every = [c for corpus in SHARE for c in clips.load(data, work, corpus) if len(c.samples)]
+    every = all_clips(data, work)
     pool = [clip for clip in every if clip.split == "train"]
     by_person = defaultdict(list)
     for clip in pool:

@@ -4,6 +4,7 @@ Every head answers frame by frame and is trained on the mean, so the product can
 by averaging, once it knows where the turns are.
 """
 
+import logging
 from collections import Counter
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from demeanor.training.metric import MarginLoss, equal_error_rate
 from demeanor.training.nets import SoundTrunk
 from demeanor.training.recipes.mouth import fit_mouth
 
+log = logging.getLogger(__name__)
 SCHEDULE = Schedule(steps=1500, rate=2.5e-4, layer_decay=0.7)
 SHAPES = ((44, 128), (28, 200), (28, 200), (18, 320))  # clips and mel frames in a batch
 SHARE = {
@@ -134,16 +136,24 @@ def _fit_heads(model: VoiceNet, some: list[Clip]) -> Array:
     return centres
 
 
+def all_clips(data: Path, work: Path) -> list[Clip]:
+    """Of the corpora that are there."""
+    present = [corpus for corpus in SHARE if (data / corpus).exists()]
+    log.info("training on %s", ", ".join(present))
+    return [c for corpus in present for c in clips.load(data, work, corpus) if len(c.samples)]
+
+
 def train(data: Path, work: Path, out: Path) -> None:
     torch.manual_seed(SEED)
-    every = [c for corpus in SHARE for c in clips.load(data, work, corpus) if len(c.samples)]
+    every = all_clips(data, work)
     pool = [clip for clip in every if clip.split == "train"]
     # Within a corpus, the less a person speaks the more often each of their clips is drawn.
     spoken = Counter(clip.person for clip in pool)
     chances = np.array([spoken[clip.person] ** -0.5 for clip in pool])
     corpus_of = np.array([clip.corpus for clip in pool])
-    for corpus, share in SHARE.items():
-        chances[corpus_of == corpus] *= share / chances[corpus_of == corpus].sum()
+    for corpus in np.unique(corpus_of):
+        chances[corpus_of == corpus] *= SHARE[corpus] / chances[corpus_of == corpus].sum()
+    chances /= chances.sum()
     people = {person: number for number, person in enumerate(spoken)}
     used = {corpus: {clip.label for clip in pool if clip.corpus == corpus} for corpus in SHARE}
     # A class that a corpus lacks is no wrong answer there, or the model would learn the corpus.

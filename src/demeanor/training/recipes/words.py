@@ -6,7 +6,7 @@ label says nothing about it. The `goemotions` and `meld` heads keep those corpor
 
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,6 +116,11 @@ def _emotional(
     return Example(item.content, item.split, targets)
 
 
+def _optional(read: Callable[[Path], Iterable[Item[str]]], folder: Path) -> list[Item[str]]:
+    """A non-commercial corpus may be left out."""
+    return list(read(folder)) if folder.exists() else []
+
+
 def _sources(data: Path) -> Iterator[tuple[int, list[Example]]]:
     """Each source of examples, with how many of them one round draws."""
     tables = data / "tables"
@@ -148,7 +153,7 @@ def _sources(data: Path) -> Iterator[tuple[int, list[Example]]]:
         (1200, (Item(t, split_by_hash(t), s) for t, s in negation.sentences()), LABELS),
     ):
         yield count, [_emotional(i, i.labels, known) for i in items if i.labels]
-    talk = list(corpora.dailydialog(tables / "dailydialog"))
+    talk = _optional(corpora.dailydialog, tables / "dailydialog")
     yield 3500, [_emotional(i, i.labels, EKMAN, **plain) for i in talk]
     yield (
         17000,
@@ -171,7 +176,7 @@ def _sources(data: Path) -> Iterator[tuple[int, list[Example]]]:
     )
     yield 3000, [
         Example(i.content, i.split, {"wordplay": i.ratings})
-        for i in corpora.puns(tables / "semeval2017_puns")
+        for i in _optional(corpora.puns, tables / "semeval2017_puns")
     ]  # fmt: skip
     yield (
         1200,
@@ -245,7 +250,14 @@ def train(data: Path, work: Path, out: Path) -> None:
     rng = np.random.default_rng(SEED)
     tokenizer = hub_file(MINILM, "tokenizer.json")
     tokens, model = Tokens(tokenizer), WordsNet()
-    sources = list(_sources(data))
+    sources = [(count, some) for count, some in _sources(data) if some]
+    taught = {
+        head
+        for _, some in sources
+        for e in some
+        for head, t in e.targets.items()
+        if any(t.values())
+    }
     dev = [
         e for count, some in sources for e in [e for e in some if e.split == "dev"][: count // 7]
     ]
@@ -278,9 +290,7 @@ def train(data: Path, work: Path, out: Path) -> None:
     def validate() -> dict[str, float]:
         logits, target = predict("meld")
         affect, rated = predict("affect")
-        acts, intended = predict("intent")
         return {
-            "intent": np.mean(acts.argmax(1) == intended.argmax(1)),
             "meld": f1_score(target.argmax(1), logits.argmax(1), average="weighted"),
             "valence": np.corrcoef(affect[:, 0], rated[:, 0])[0, 1],
         }
@@ -305,6 +315,7 @@ def train(data: Path, work: Path, out: Path) -> None:
         "labels": LABELS,
         "goemotions": dict(zip(GOEMOTIONS, thresholds, strict=True)),
         "meld": EKMAN,
+        **({"untaught": untaught} if (untaught := sorted(set(HEADS) - taught)) else {}),
         "familiar": familiar(pooled @ weights.T + bias, softmax(predict("emotion")[0]), centres),
     }
     export(
