@@ -27,9 +27,7 @@ def wrist(data, split):
     pooled = np.concatenate(pairs)
     print(f"stress, {len(pairs)} people, {len(pooled) / len(errors):.0%} of seconds: AUC")
     print(f"  {roc_auc_score(*pooled.T):.3f} pooled, {np.mean(each):.3f} by person")
-    print(
-        f"heart rate: off by {np.nanmedian(errors):.1f} in the {np.isfinite(errors).mean():.0%} usable"
-    )
+    print(f"pulse off by {np.nanmedian(errors):.1f} in the {np.isfinite(errors).mean():.0%} usable")
 
 
 def eeg(data, _):

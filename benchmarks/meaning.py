@@ -29,9 +29,8 @@ def wording(data, split):
         rows = [(r.get(name, 0) > 0.5, (getattr(m, name) or 0) >= FLAGGED) for r, m in pairs]
         return np.array(rows).T
 
-    print(
-        f"irony, TweetEval: F1 {f1_score(*flags(read(text.tweeteval(tables / 'tweeteval', 'irony')), 'irony')):.3f}"
-    )
+    tweets = read(text.tweeteval(tables / "tweeteval", "irony"))
+    print(f"irony, TweetEval: F1 {f1_score(*flags(tweets, 'irony')):.3f}")
     truth, said = flags(read(text.puns(tables / "semeval2017_puns")), "wordplay")
     print(f"puns: accuracy {np.mean(truth == said):.1%} (always yes: {truth.mean():.1%})")
     acts = [
@@ -50,7 +49,8 @@ def wording(data, split):
         ("MRDA", read(text.mrda_statements(tables / "mrda"), 3000)),
     ):
         print(
-            f"{name}: {flags(plain, 'irony')[1].mean():.1%} flagged ironic, {flags(plain, 'wordplay')[1].mean():.1%} as wordplay"
+            f"{name}: {flags(plain, 'irony')[1].mean():.1%} flagged ironic, "
+            f"{flags(plain, 'wordplay')[1].mean():.1%} as wordplay"
         )
 
 

@@ -69,9 +69,7 @@ def report(name, split, answers, gold):
     for bandit in True, False:
         scores = [score(study(answers, rng, bandit=bandit)) for _ in range(RUNS)]
         error = np.std(scores) / np.sqrt(RUNS)
-        print(
-            f"  asking {'by bandit' if bandit else 'at random'}: {np.mean(scores):.3f} ± {error:.3f}"
-        )
+        print(f"  {'by bandit' if bandit else 'at random'}: {np.mean(scores):.3f} ± {error:.3f}")
 
 
 def faces(data, split):

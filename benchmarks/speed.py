@@ -4,7 +4,7 @@
 
 The recording is three minutes of 720p30 H.264, made with ffmpeg from a looped clip of one face and
 the first sound files under FOLDER. The transcript alone is Whisper base, int8, two threads, with
-`vad_filter=True` and its model and sound already loaded. Ours runs from process start to the report.
+`vad_filter=True` and its model and sound loaded. Ours runs from process start to the report.
 """
 
 import argparse

@@ -132,13 +132,14 @@ def events_of(path):
 @pytest.mark.parametrize(
     "saved",
     [
-        "My study\n\nFile;Start (s);END;Label\nTalk.MP4;0;3,5;question\n;;;\ntalk;4;9,5;answer\n".encode(
+        "Study\n\nFile;Start (s);END;Label\nTalk.MP4;0;3,5;question\n;;;\ntalk;4;9,5;answer".encode(
             "utf-8-sig"
         ),
         "onset\toffset\tstimulus\r\n0:00\t0:03.5\tquestion\r\n00:00:04\t0:09,5\tanswer".encode(
             "utf-16"
         ),
-        b"path,start (ms),end (ms),label\nC:\\s\\talk.mp4,0,3500,question\n/s/talk.mp4,4000,9500,answer",
+        b"path,start (ms),end (ms),label\nC:\\s\\talk.mp4,0,3500,question\n"
+        b"/s/talk.mp4,4000,9500,answer",
     ],
 )
 def test_a_table_is_read_however_it_was_saved(tmp_path, saved):

@@ -39,7 +39,8 @@ def corpora(tmp_path_factory):
                     picture + rng.integers(0, 2, picture.shape, np.uint8) * (picture < 250)
                 ).save(root / "face" / f"{name}.png")
                 rows.append(
-                    f"The {'kettle' if label == 'joy' else 'ladder'} is at {speaker}{take}.;{label};s{speaker}"
+                    f"The {'kettle' if speed > 1 else 'ladder'} is at {speaker}{take}."
+                    f";{label};s{speaker}"
                 )
     (root / "words.csv").write_text("\n".join(rows))
     return {"face": root / "face", "voice": root / "voice", "words": root / "words.csv"}

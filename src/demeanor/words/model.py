@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -77,4 +78,5 @@ class WordsModel(Classifier):
         )  # fmt: skip
         irony, wordplay = (round(sigmoid(heads[name]).item(), 4) for name in ("irony", "wordplay"))
         meaning = Meaning(reading, irony, wordplay, INTENTS[int(heads["intent"].argmax())])
-        return replace(meaning, **dict.fromkeys(self._shipped.card.get("untaught", ())))
+        untaught: dict[str, Any] = dict.fromkeys(self._shipped.card.get("untaught", ()))
+        return replace(meaning, **untaught)
