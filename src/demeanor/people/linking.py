@@ -12,7 +12,7 @@ from demeanor.people.speakers import Speakers
 from demeanor.people.voices import best_path, centres, chunks, likeness
 
 CLEARLY = 0.5  # the evidence from which a face clearly speaks, or, if negative, clearly does not
-TWO_VOICES = 0.8  # speech from two faces that is less alike than this is two people's
+TWO_VOICES = 0.7  # speech from two faces that is less alike than this is two people's
 SIGHT = 0.15  # what the evidence of a face is worth, in likeness of voices
 
 

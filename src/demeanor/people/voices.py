@@ -9,7 +9,8 @@ CHUNK = 15  # steps that are clustered as one
 MOST_CHUNKS = 1500  # clustered at once; of a longer recording, an even sample
 CLOSE = 0.55  # the likeness from which chunks start out in one group
 SAME = 0.62  # the likeness from which two well-heard groups are one speaker
-LIKELY = 0.4  # and from which a single sentence belongs to a known voice
+NOISY = 5.0  # seconds, of each minute, at which a voice is half known
+LIKELY = 0.3  # and from which a single sentence belongs to a known voice
 LEAST = 1.5  # seconds; a group with less speech is no speaker
 SWITCH = 2.2  # the cost of a change of speaker inside a phrase, in summed likeness
 SWITCH_AT_PAUSE = 0.35
@@ -84,7 +85,9 @@ def _fewer(prints: Array, labels: Array, speakers: int | None) -> Array | None:
     if len(voices) <= (speakers or 1):
         return None
     # The less of a voice is heard, the further its mean strays from its true centre.
-    sure = np.sqrt(seconds / (seconds + NOISY))
+    # A small part of a long recording is as doubtful: it may be one voice laughing or whispering.
+    known = np.minimum(seconds, np.maximum(60 * seconds / seconds.sum(), 3))
+    sure = np.sqrt(known / (known + NOISY))
     alike = voices @ voices.T / np.outer(sure, sure) - 9 * np.eye(len(voices))
     first, second = np.unravel_index(alike.argmax(), alike.shape)
     if alike[first, second] < SAME and seconds.min() < max(LEAST, 0.004 * seconds.sum()):
@@ -93,9 +96,6 @@ def _fewer(prints: Array, labels: Array, speakers: int | None) -> Array | None:
         return None
     voices[first] = unit(voices[first] * seconds[first] + voices[second] * seconds[second])
     return np.delete(voices, second, axis=0)
-
-
-NOISY = 1.0
 
 
 def group_voices(prints: Array, times: Array, speakers: int | None = None) -> Array:

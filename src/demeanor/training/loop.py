@@ -30,6 +30,7 @@ class Schedule:
     head_rate: float = 1e-3
     dynamic: bool = False  # whether batches change shape
     compiled: bool = True  # quicker for long runs, but it needs a C++ compiler
+    seed: int = SEED
 
 
 def half_precision(model: nn.Module) -> torch.autocast:
@@ -90,14 +91,14 @@ def fit(
             module.compile(dynamic=schedule.dynamic)
     started, losses = time.monotonic(), []
     for step in range(done + 1, schedule.steps + 1):
-        torch.manual_seed(SEED + step)
+        torch.manual_seed(schedule.seed + step)
         progress("Training", step, schedule.steps)
         share = step / schedule.steps
         for group in optimizer.param_groups:
             group["lr"] = group["peak"] * min(share / 0.05, math.cos(share * math.pi / 2))
         model.train()
         with half_precision(model):
-            value = loss(step, np.random.default_rng([SEED, step]))
+            value = loss(step, np.random.default_rng([schedule.seed, step]))
         torch.autograd.backward(value)
         nn.utils.clip_grad_norm_(model.parameters(), 2.0)
         optimizer.step()

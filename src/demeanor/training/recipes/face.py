@@ -20,7 +20,10 @@ from demeanor.training.features import at_rest, embedding, familiar, linear
 from demeanor.training.loop import SEED, Schedule, fit, predict
 from demeanor.training.nets import PictureTrunk
 
-SCHEDULE = Schedule(steps=2000, rate=1.3e-4, layer_decay=0.87)
+ROUNDS = {  # each starts where the one before ended
+    "face.pt": Schedule(steps=2000, rate=1.3e-4, layer_decay=0.87),
+    "face-2.pt": Schedule(steps=3400, rate=1e-4, layer_decay=0.9, head_rate=5e-4, seed=SEED + 9999),
+}
 GRID = 5
 DRAWN = {"fer": 56, "stills": 4, "talking": 4}  # of each batch
 LABELS = EMOTIONS[:8]
@@ -107,7 +110,8 @@ def train(data: Path, work: Path, out: Path) -> None:
         said = logits().argmax(1)
         return {"accuracy": np.mean(said == truth), "recall": balanced_accuracy_score(truth, said)}
 
-    fit(model, loss, validate, SCHEDULE, work / "face.pt")
+    for checkpoint, schedule in ROUNDS.items():
+        fit(model, loss, validate, schedule, work / checkpoint)
 
     # Training drew rare classes more often. Undo that, so that the model has FER+'s own priors.
     drawn = np.sum([n * chances[name] @ tables[name]["shares"] for name, n in DRAWN.items()], 0)
