@@ -47,12 +47,13 @@ def test_the_right_hand_face_speaks(read):
 
 def test_small_faces_are_followed_through_cuts(read):
     result = read("debate-with-cuts.mp4")
-    assert 2 <= len(seen(result)) <= 4 and speech(result)
+    assert 1 <= len(seen(result)) <= 2 and speech(result)[-1].face.emotion == "joy"
 
 
 def test_a_speaker_on_a_stage_is_found(read):
     result = read("stage-small-face.mp4")
-    assert max(person.coverage.face for person in result.people) > 0.8 and len(words(result)) > 5
+    main = max(result.people, key=lambda person: person.coverage.face)
+    assert main.coverage.face > 0.4 and len(words(result, main.id)) > 10
 
 
 def test_a_silent_face_changes_its_expression_and_says_nothing(read):

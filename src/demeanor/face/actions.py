@@ -36,8 +36,8 @@ def intensities(measures: Array, rest: Array, rate: float) -> dict[str, Array]:
 
 
 def columns(measures: Array, rest: Array, rate: float) -> dict[str, Array]:
-    """The face table's units, and its intensity: the two strongest that talking does not move."""
+    """The face table's units, and its intensity: the three strongest that talking does not move."""
     units = intensities(measures, rest, rate)
     telling = np.sort([units[name] for name in UNITS if name not in ("AU25", "AU26", "AU45")], 0)
     named = {f"{name}_r": values.round(2) for name, values in units.items()}
-    return {"intensity": telling[-2:].mean(0) / 5, **named}
+    return {"intensity": telling[-3:].mean(0) / 6, **named}

@@ -24,7 +24,7 @@ TILES_EVERY = 6.0  # and between searches on tiles, for small faces
 EAGER = 5  # searches are this much more frequent while no face is in view, or one has just gone
 CUT = 14.0  # the mean change of a tiny copy of the frame, out of 255, that suggests a cut
 JUMP = 0.8  # a crop less like the last one than this may show someone else
-SAME_AFTER_JUMP, SAME_LATER = 0.6, 0.4  # the faceprint likeness that keeps a track going
+SAME_AFTER_JUMP, SAME_LATER = 0.68, 0.35  # the faceprint likeness that keeps a track going
 _MOUTH = UNITS.index("AU25")
 
 

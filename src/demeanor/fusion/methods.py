@@ -12,9 +12,9 @@ from demeanor.core.reading import FusedReading, Reading
 from demeanor.fusion import rules
 from demeanor.fusion.wheel import state_of
 
-WEIGHTS = {"face": 0.8, "voice": 0.8, "words": 0.6}
-# Anything can be said in plain words, so neutral words count for less against an emotion.
-PLAIN_WORDS = 0.5
+WEIGHTS = {"face": 1.0, "voice": 1.2, "words": 1.0}
+# How often a channel stays neutral while the others show an emotion: anything can be said plainly.
+UNSHOWN = {"face": 0.2, "voice": 0.2, "words": 0.6}
 
 Channels = Mapping[Any, Reading]  # by name: those that have something to read
 Factors = Mapping[str, float]  # on the channels' weights, from a profile
@@ -39,19 +39,17 @@ class Rule:
         readings = list(channels.values())
         labels = [label for label in EMOTIONS if any(label in r.probabilities for r in readings)]
         chances = np.array([[r.probabilities.get(n, np.nan) for n in labels] for r in readings])
-        weights = np.array(
-            [self._weight(*item) * factors.get(item[0], 1) for item in channels.items()]
-        )
-        affect = weights @ [(r.valence, r.arousal) for r in readings] / weights.sum()
+        weights = np.array([WEIGHTS.get(name, 1.0) * factors.get(name, 1) for name in channels])
+        if self.by_reliability:
+            weights *= [max(reading.reliability, 0.02) for reading in readings]
+        unshown = np.array([UNSHOWN.get(name, 0) for name in channels])
+        plain = unshown * [reading.chance_of(["neutral"]) for reading in readings]
+        affect = np.average([(r.valence, r.arousal) for r in readings], 0, weights * (1 - plain))
         if len(readings) == 1:
             return Opinion(labels, chances[0], affect[None])
+        if self.by_reliability and labels[0] == "neutral":
+            return Opinion(labels, rules.lenient_product(chances, weights, unshown), affect[None])
         return Opinion(labels, self.combine(chances, weights), affect[None])
-
-    def _weight(self, channel: str, reading: Reading) -> float:
-        weight = WEIGHTS.get(channel, WEIGHTS["voice"])
-        if channel == "words":
-            weight *= 1 - PLAIN_WORDS * reading.chance_of(["neutral"])
-        return weight * (max(reading.reliability, 0.02) if self.by_reliability else 1)
 
 
 RULES: dict[str, Rule] = {

@@ -7,13 +7,31 @@ import numpy as np
 
 from demeanor.core.arrays import Array, softmax
 
-FLOOR = 0.06  # the share of each channel's belief spread evenly, so that none has a veto
+FLOOR = 0.04  # the share of each channel's belief spread evenly, so that none has a veto
+NEUTRAL = 0.4  # the prior of neutral in the channels' probabilities
 
 
 def product(chances: Array, weights: Array) -> Array:
     told = (~np.isnan(chances)).sum(1, keepdims=True)
     odds = np.nan_to_num((1 - FLOOR) * told * chances + FLOOR, nan=1)  # against an even spread
     return softmax(weights @ np.log(odds))
+
+
+def lenient_product(chances: Array, weights: Array, unshown: Array) -> Array:
+    """A product in which a neutral channel, the first label, is weak evidence against any emotion.
+
+    Each probability counts against its label's prior, so that neutral's is not counted again and
+    again, and a channel fails to show an emotion in its `unshown` share of cases.
+    """
+    told = ~np.isnan(chances)
+    priors = np.where(
+        np.arange(told.shape[1]) == 0, NEUTRAL, (1 - NEUTRAL) / (told.sum(1)[:, None] - 0.999)
+    )
+    odds = (1 - FLOOR) * chances / priors + FLOOR
+    odds = np.nan_to_num(odds, nan=1)
+    odds[:, 1:] += unshown[:, None] * (odds[:, :1] - odds[:, 1:])
+    prior = np.r_[NEUTRAL, np.full(told.shape[1] - 1, (1 - NEUTRAL) / (told.shape[1] - 1))]
+    return softmax(weights @ np.log(odds) + np.log(prior))
 
 
 def total(chances: Array, weights: Array) -> Array:

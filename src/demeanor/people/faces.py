@@ -8,8 +8,9 @@ import numpy as np
 from demeanor.core.arrays import Array, unit
 from demeanor.core.observations import Track
 
-SAME = 0.55  # the likeness of faceprints from which two groups are one person
-LIKELY = 0.35  # enough for a glimpse, or for a face that comes back just where it was lost
+SAME = 0.68  # the likeness of faceprints from which two groups are one person
+LIKELY = 0.45  # enough for a glimpse, whose faceprint is rough
+POSSIBLE = 0.3  # enough with other evidence: the same place, or the same voice
 GLIMPSE = 0.9  # seconds; a face that is seen for less in all is not a person of its own
 STILL = 0.13  # a face that hardly ever changes more than this is a picture of one
 SMALL = 0.15  # of the frame's shorter side
@@ -62,6 +63,22 @@ def _resumes(before: Track, after: Track) -> bool:
     return bool(near and 0.25 < after.span.start - before.span.end < 5)
 
 
+def _needed(own: Sequence[Track], others: Sequence[Track]) -> float:
+    """The less there is to see of a face, the less like its owner's it need be."""
+    pairs = (sorted((a, b), key=lambda track: track.span) for a in own for b in others)
+    if _seconds(own) < 4 and any(_resumes(*pair) for pair in pairs):
+        return POSSIBLE
+    clear = sum(_seconds([track]) * track["quality"].mean() for track in own)
+    return float(np.interp(clear, (0.8, 2), (LIKELY, SAME)))
+
+
+def may_be_one(first: Sequence[Track], second: Sequence[Track]) -> bool:
+    """Whether two people are never in view together, and look somewhat alike."""
+    a, b = (unit(np.sum([p for t in some for p in t.faceprints], 0)) for some in (first, second))
+    together = _together([*first, *second])[: len(first), len(first) :].any()
+    return bool(a @ b >= POSSIBLE and not together)
+
+
 def group_faces(tracks: Sequence[Track], shorter_side: float, duration: float) -> FaceGroups:
     if not tracks:
         return FaceGroups([], 0, 0)
@@ -84,20 +101,8 @@ def group_faces(tracks: Sequence[Track], shorter_side: float, duration: float) -
             else float(unit(sums[group].sum(0)) @ unit(sums[other].sum(0)))
             for other in kept
         ]
-        best = kept[int(np.argmax(likeness))] if kept and max(likeness) >= LIKELY else None
-        unclear = max(track["quality"].mean() for track in own) < 0.6
-        if best and (
-            brief
-            or unclear
-            or (
-                _seconds(own) < 4
-                and any(
-                    _resumes(*sorted((a, tracks[b]), key=lambda t: t.span))
-                    for a in own
-                    for b in best
-                )
-            )
-        ):
+        best = kept[int(np.argmax(likeness))] if kept else []
+        if best and max(likeness) >= _needed(own, [tracks[at] for at in best]):
             best += group
         elif brief:
             glimpses += 1

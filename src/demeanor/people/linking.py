@@ -71,6 +71,20 @@ def _match(
     return labels, face_of
 
 
+def same_voice(
+    speakers: Speakers, face_of: dict[int, int], lips: Sequence[Lips]
+) -> list[tuple[int, int]]:
+    """Pairs of a speaker's face and another face that clearly speaks with that voice too."""
+    return [
+        (own, other)
+        for label, own in face_of.items()
+        for other, face in enumerate(lips)
+        if other not in face_of.values()
+        and len(rows := np.flatnonzero((speakers.labels == label) & face.seen)) >= 10
+        and face.speaks(rows) > CLEARLY
+    ]
+
+
 def link(
     speakers: Speakers, steps: VoiceSteps, lips: Sequence[Lips]
 ) -> tuple[Speakers, dict[int, int]]:

@@ -14,7 +14,7 @@ from demeanor.core.result import Cue, Result, Segment, Source
 from demeanor.core.span import Span
 from demeanor.core.table import Table
 from demeanor.face.shape import UNITS
-from demeanor.people.faces import FaceGroups, group_faces
+from demeanor.people.faces import FaceGroups, group_faces, may_be_one
 from demeanor.pipeline.hearing import Hearing, hear, language, read_stretch
 from demeanor.pipeline.sight import Sight
 from demeanor.pipeline.subject import Roll, WhoError
@@ -64,6 +64,15 @@ def _faces(observed: Observed, source: Source) -> FaceGroups:
     if source.kind == "picture":
         return FaceGroups([[track] for track in tracks], 0, 0)
     return group_faces(tracks, min(source.width or 0, source.height or 0), source.duration)
+
+
+def _joined(faces: Sequence[list[Track]], pairs: Iterable[tuple[int, int]]) -> list[list[Track]]:
+    """A face looks different to another camera, but it keeps its voice."""
+    groups = dict(enumerate(faces))
+    for kept, gone in pairs:
+        if gone in groups and may_be_one(groups[kept], groups[gone]):
+            groups[kept] = sorted(groups[kept] + groups.pop(gone), key=lambda track: track.span)
+    return list(groups.values())
 
 
 def _ids(
@@ -124,6 +133,8 @@ def assemble(observed: Observed, source: Source, toolkit: Toolkit, given: Given)
     # A track too short to hold a reading still counts as part of a person, but not as one.
     faces = [tracks for tracks in groups.people if any(track["read"].any() for track in tracks)]
     hearing = hear(observed.phrases, given.lines, faces, toolkit.options.speakers)
+    if len(fewer := _joined(faces, hearing.one_voice)) < len(faces):
+        faces, hearing = fewer, hear(observed.phrases, given.lines, fewer, toolkit.options.speakers)
     face_ids, speaker_ids = _ids(faces, hearing)
     read = [read_stretch(s, speaker_ids[s.speaker], hearing, toolkit) for s in hearing.stretches]
     segments = [segment for segment, _ in read]

@@ -8,7 +8,7 @@ import numpy as np
 
 from demeanor.core.observations import VOICE_STEP, Heard, Line, Track, VoiceSteps
 from demeanor.core.result import Segment
-from demeanor.people.linking import link
+from demeanor.people.linking import link, same_voice
 from demeanor.people.lips import Lips
 from demeanor.people.speakers import OVERLAP, Speakers, find_speakers
 from demeanor.pipeline.segments import Stretch, from_lines, from_speech
@@ -27,6 +27,7 @@ class Hearing:
     face_of: dict[int, int] = field(default_factory=dict)  # by speaker
     steps: VoiceSteps | None = None
     speakers: Speakers | None = None
+    one_voice: list[tuple[int, int]] = field(default_factory=list)  # pairs of faces that share one
 
 
 def _named(lines: Sequence[Line]) -> tuple[list[int], dict[int, str]]:
@@ -54,9 +55,10 @@ def hear(
         speakers = Speakers(labels, overlapped, settled=True)
     else:
         speakers = find_speakers(steps, count)
-    speakers, face_of = link(speakers, steps, [Lips(tracks, steps) for tracks in faces])
+    speakers, face_of = link(speakers, steps, lips := [Lips(tracks, steps) for tracks in faces])
+    found = face_of, steps, speakers, same_voice(speakers, face_of, lips)
     if lines is None:
-        return Hearing(from_speech(phrases, steps, speakers.labels), {}, face_of, steps, speakers)
+        return Hearing(from_speech(phrases, steps, speakers.labels), {}, *found)
     if not names:  # each line goes to whoever is heard most during it, or else nearest to it
         during = (steps.during(line.span) for line in lines)
         nearby = (
@@ -64,7 +66,7 @@ def hear(
             for r in during
         )
         who = [int(np.bincount(labels).argmax()) for labels in nearby]
-    return Hearing(from_lines(lines, who), names, face_of, steps, speakers)
+    return Hearing(from_lines(lines, who), names, *found)
 
 
 def language(stretches: Sequence[Stretch]) -> str | None:

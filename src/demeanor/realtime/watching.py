@@ -11,7 +11,7 @@ from demeanor.core.packets import Frame
 from demeanor.core.reading import Reading
 from demeanor.core.span import Span
 from demeanor.face.stage import FaceStage
-from demeanor.people.faces import LIKELY
+from demeanor.people.faces import LIKELY, SAME
 from demeanor.pipeline.toolkit import Toolkit
 from demeanor.realtime.cast import Cast
 
@@ -36,7 +36,9 @@ class Watcher:
             if (print_ := sample.faceprint) is not None:
                 if sample.track not in self._people:
                     taken = list(self._people.values())
-                    self._people[sample.track] = self._cast.find("face", print_, LIKELY, taken)
+                    self._people[sample.track] = self._cast.find(
+                        "face", print_, (LIKELY + SAME) / 2, taken
+                    )
                 self._cast.learn("face", self._people[sample.track], print_)
             with self._lock:
                 self._recent.append((person := self._people[sample.track], sample))

@@ -32,10 +32,12 @@ def wheel(found: dict[str, float]) -> Iterator[dict[str, Any]]:
             corners = [(inner, -0.47), (outer, -0.47), (outer, 0.47), (inner, 0.47)]
             a, b, c, d = ("{} {}".format(*_point(radius, at + turn)) for radius, turn in corners)
             yield {
-                "emotion": emotion, "name": name, "label": name == emotion and _point(98, at),
+                "emotion": emotion,
+                "name": name,
+                "label": name == emotion and _point(98 + 8 * (at % 2), at),
                 "share": found.get(name, 0) + paired * (name == emotion),
                 "path": f"M{a}L{b}A{outer} {outer} 0 0 1 {c}L{d}A{inner} {inner} 0 0 0 {a}",
-            }  # fmt: skip
+            }
 
 
 def dots(segments: Sequence[Segment]) -> list[Segment]:

@@ -70,7 +70,8 @@ class VoiceModel(Classifier):
         return VoiceSteps(
             times=phrase.start + (np.arange(count) + 0.5) * VOICE_STEP,
             voiceprints=np.c_[
-                0.5 * unit(heads["voiceprint"].mean(1)), voiceprints(self._speaker, phrase.samples, count)
+                0.5 * unit(heads["voiceprint"].mean(1)),
+                voiceprints(self._speaker, phrase.samples, count),
             ],
             overlap=sigmoid(heads["overlap"].mean((1, 2))),
             mouth=heads["mouth"][..., 0],

@@ -13,6 +13,7 @@ from demeanor.api import Analyzer
 from demeanor.core.labels import EMOTIONS, LABEL_OF, Channel
 from demeanor.core.options import LEARNED
 from demeanor.core.reading import Reading
+from demeanor.fusion.methods import UNSHOWN
 from demeanor.training.corpora.formats import read_corpus
 from demeanor.training.corpora.items import Item
 from demeanor.training.evaluation import scored
@@ -28,11 +29,6 @@ CORPORA: dict[Channel, list[str]] = {
     "words": ["tables/meld"],
 }
 EACH, CASES = 40, 400  # items of a class from each corpus, and cases of a class
-UNSHOWN = {
-    "face": 0.2,
-    "voice": 0.1,
-    "words": 0.5,
-}  # how often a channel stays neutral all the same
 
 
 def train(data: Path, work: Path, out: Path) -> None:
