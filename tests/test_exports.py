@@ -26,7 +26,7 @@ def exported(sample, tmp_path_factory):
 def test_parquet_and_frames_hold_the_tables(exported, sample):
     faces = pd.read_parquet(exported / "a.faces.parquet")
     pd.testing.assert_frame_equal(faces, demeanor.tables(sample)["faces"])
-    assert pd.read_parquet(exported / "a.segments.parquet")["name"][0] == NAME
+    assert NAME in list(pd.read_parquet(exported / "a.segments.parquet")["name"])
 
 
 def test_a_workbook_has_a_sheet_per_table_and_no_formula(exported, sample):

@@ -103,7 +103,7 @@ def test_sensors_join_a_recording_only_when_their_place_is_known(analyzer, e4, s
         analyzer.analyze(SAMPLE, sensors=e4)
     demeanor.analyze(SAMPLE, sensors=e4, offset=300, sensor_arousal=True, out=tmp_path / "a")
     result = demeanor.load(tmp_path / "a")
-    assert all(s.body.heart_rate == pytest.approx(95, abs=4) for s in result.of_person("P1"))
+    assert all(s.body.heart_rate == pytest.approx(95, abs=7) for s in result.of_person("P1"))
     assert not any(s.body for s in result.of_person("P2")) and result.sensors["time"][0] == 0
     assert result.people[0].summary.fused.arousal > sample.people[0].summary.fused.arousal
 

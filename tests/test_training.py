@@ -71,7 +71,7 @@ def test_evaluate_writes_scores_a_picture_and_an_audit(tmp_path):
     rows = ["I am so happy!,joy"] * 2 + [
         "This is so sad.,Sad",
         "I hate you!,angry",
-        "What a joy!,sad",
+        "I am so glad and happy today!,sad",
     ]
     (tmp_path / "a.csv").write_text("\n".join(["text,label", *rows]))
     done = command("evaluate", "words", "a.csv", "--split", "all", "-o", "out", cwd=tmp_path)

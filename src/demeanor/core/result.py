@@ -4,7 +4,7 @@ from html import escape
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import Field, InstanceOf
 from pydantic.json_schema import SkipJsonSchema
 
 from demeanor.core.faces import FaceTable
@@ -185,8 +185,6 @@ class Person(Record):
 
 
 class Result(Record):
-    model_config = ConfigDict(arbitrary_types_allowed=True)
-
     schema_version: Literal[1] = 1
     source: Source
     options: Options
@@ -201,9 +199,9 @@ class Result(Record):
     profiles: dict[str, Profile] = Field({}, description="By person: the profile applied.")
 
     # Stored beside result.json: faces.csv, timeline.csv, sensors.csv, and JPEGs under people/.
-    faces: SkipJsonSchema[FaceTable] = Field(default_factory=FaceTable, exclude=True, repr=False)
-    timeline: SkipJsonSchema[Table] = Field(default_factory=Table, exclude=True, repr=False)
-    sensors: SkipJsonSchema[Table] = Field(default_factory=Table, exclude=True, repr=False)
+    faces: SkipJsonSchema[InstanceOf[FaceTable]] = Field(default_factory=FaceTable, exclude=True, repr=False)
+    timeline: SkipJsonSchema[InstanceOf[Table]] = Field(default_factory=Table, exclude=True, repr=False)
+    sensors: SkipJsonSchema[InstanceOf[Table]] = Field(default_factory=Table, exclude=True, repr=False)
     thumbnails: SkipJsonSchema[dict[str, bytes]] = Field({}, exclude=True, repr=False)
 
     def to_dict(self) -> dict[str, Any]:

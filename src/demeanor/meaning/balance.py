@@ -27,6 +27,9 @@ def balance(timeline: Table) -> Balance | None:
         if abs(value) > LEVEL or value * side < RETURN:
             side = (value > LEVEL) - (value < -LEVEL)
         sides[at] = side
+    for start, end in runs(sides == 0):  # only passing through is no spell
+        if end - start < SMOOTHED and start:
+            sides[start:end] = sides[start - 1]
     spells = [part.mean() for part in np.split(valence, np.flatnonzero(np.diff(sides)) + 1)]
     swings = [abs(after - before) for before, after in pairwise(spells)]
     lengths = [(end - start) * STEP for sign in (1, -1) for start, end in runs(sides == sign)]

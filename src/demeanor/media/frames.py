@@ -43,7 +43,7 @@ class FrameDecoder:
         self._last_tick = -1
         self._stored: tuple[int, int] | None = None
         self._packets_end = 0.0
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
 
     @property
     def end(self) -> float:

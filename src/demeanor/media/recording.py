@@ -10,6 +10,7 @@ import av
 import numpy as np
 from av.audio.stream import AudioStream
 from av.stream import Disposition
+from av.video.stream import VideoStream
 
 from demeanor.core.arrays import Array
 from demeanor.core.errors import InputError
@@ -38,6 +39,10 @@ def without_secrets(address: str) -> str:
     'rtsp://camera/hall'
     """
     return re.sub(r"(?<=//).*@|[?#].*", "", address)
+
+
+def _pixels(stream: VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
 
 
 class Recording:
@@ -70,14 +75,14 @@ class Recording:
         videos = [s for s in streams.video if not s.disposition & Disposition.attached_pic]
         self.video = max(
             (s for s in videos if s.codec_context),
-            key=lambda s: (bool(s.disposition & Disposition.default), s.width * s.height),
+            key=lambda s: (bool(s.disposition & Disposition.default), _pixels(s)),
             default=None,
         )
-        self.tracks = self._spoken([s for s in streams.audio if s.codec_context and s.channels])
+        self.tracks = self._spoken([s for s in streams.audio if s.codec_context and s.codec_context.channels])
         chosen = [s for s in (self.video, *self.tracks) if s is not None]
         if not chosen:
             raise InputError(self.path, "holds no video or sound that can be decoded")
-        if self.video and self.video.width * self.video.height > MAX_FRAME_PIXELS:
+        if self.video and _pixels(self.video) > MAX_FRAME_PIXELS:
             raise InputError(self.path, "its frames are larger than 8K, the limit")
         starts = [
             float(s.start_time * s.time_base)

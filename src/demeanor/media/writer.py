@@ -30,20 +30,22 @@ class MovieWriter:
                 "x264-params": "cabac=1:deblock=1:keyint=100",
             }
             self._video = self._container.add_stream("libx264", 25, options)
-            self._video.width, self._video.height = (max(2, length // 2 * 2) for length in size)
+            coder = self._video.codec_context
+            coder.width, coder.height = (max(2, length // 2 * 2) for length in size)
             self._video.time_base = self._video.codec_context.time_base = _MILLISECOND
             self._video.codec_context.thread_count = 1
         if sound_bits:
             self._audio = self._container.add_stream(
                 "aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="mono"
             )
-            self._audio.bit_rate = sound_bits
+            self._audio.codec_context.bit_rate = sound_bits
 
     def frame(self, frame: Frame) -> None:
         time = round(frame.time * 1000)
         if self._video is None or time <= self._last_time:
             return
-        pixels, size = frame.pixels, (self._video.width, self._video.height)
+        coder = self._video.codec_context
+        pixels, size = frame.pixels, (coder.width, coder.height)
         if pixels.shape[1] > 3 * size[0]:  # in two steps, so that fine detail does not shimmer
             pixels = cv2.resize(pixels, (2 * size[0], 2 * size[1]))
         planes = cv2.cvtColor(cv2.resize(pixels, size), cv2.COLOR_RGB2YUV_I420)

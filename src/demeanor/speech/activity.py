@@ -20,6 +20,7 @@ MARGIN = 4  # kept on each side of a phrase
 SHORTEST = 5  # less speech than this is a click or a cough
 LONGEST = 440  # a longer phrase is cut at its quietest moment, so that two fit in Whisper's window
 _MAX_GAIN = 10
+_REFRESH = 24  # blocks
 # Silero takes many shouts and shrieks for noise. Slowed by half again, they fall to a pitch that it
 # knows, so it also listens to such a copy.
 _SLOWED = np.arange(BLOCK * 3 // 2) / 1.5
@@ -52,7 +53,7 @@ class _Ear:
 class PhraseCutter:
     def __init__(self, vad: Any) -> None:
         self._ear, self._slow_ear = _Ear(vad), _Ear(vad)
-        self._peak = 0.0
+        self._vad, self._peak, self._idle = vad, 0.0, 0
         self._mixer: Mixer | None = None
         self._waiting: Array | None = None  # less than a block
         self._received = 0
@@ -91,6 +92,10 @@ class PhraseCutter:
 
     def _listen(self, mono: Array) -> list[float]:
         """The probability of speech in each step, with quiet sound turned up first."""
+        # After a long silence Silero is slow to wake, and would miss the first words.
+        self._idle = 0 if self.speaking else self._idle + 1
+        if self._idle % _REFRESH == _REFRESH - 1 and self._steps[-1][2] < OFF / 2:
+            self._ear, self._slow_ear = _Ear(self._vad), _Ear(self._vad)
         self._peak = max(self._peak * 0.995, float(np.abs(mono).max()))
         mono = mono * (0.5 / max(self._peak, 0.5 / _MAX_GAIN))
         slowed = self._slow_ear(np.interp(_SLOWED, np.arange(BLOCK), mono).astype(np.float32))

@@ -15,6 +15,7 @@ from demeanor.models.mel import HOP, log_mel
 
 WINDOW = 30  # seconds; Whisper's input, which costs the same however little of it is used
 GAP = 0.2  # seconds of silence put between phrases, so that no word straddles two
+RETRIES = 3
 Evidence = Mapping[str, float]  # for each language
 
 
@@ -52,7 +53,7 @@ class Transcriber:
         """What each phrase says; None for one that is not speech after all."""
         window = self._encode(phrases)
         language = choose_language(lambda: self._evidence(window))
-        return self._transcribe(window, language, retry=True)
+        return self._transcribe(window, language, RETRIES)
 
     def _encode(self, phrases: Sequence[Phrase]) -> _Window:
         sound, starts, at = np.zeros(WINDOW * SAMPLE_RATE, np.float32), [], 0
@@ -70,18 +71,18 @@ class Transcriber:
         weight = min(1.0, window.seconds / 10)
         return {token[2:-2]: weight * np.log(chance + 1e-3) for token, chance in chances}
 
-    def _transcribe(self, window: _Window, language: str, *, retry: bool) -> list[Wording | None]:
+    def _transcribe(self, window: _Window, language: str, retries: int) -> list[Wording | None]:
         words, sure = self._decode(window, language, "transcribe")
         count = len(window.phrases)
         if words is None:
             return [None] * count
         if not any(words) and count > 1:  # it got stuck: each half has less to trip on
             halves = window.phrases[: count // 2], window.phrases[count // 2 :]
-            if retry:
+            if retries:
                 return [
                     w
                     for h in halves
-                    for w in self._transcribe(self._encode(h), language, retry=False)
+                    for w in self._transcribe(self._encode(h), language, retries - 1)
                 ]
         english = None
         if language != "en" and sure:
@@ -95,10 +96,10 @@ class Transcriber:
         missed = [
             at for at in range(count) if not words[at] and window.phrases[at].span.duration > 0.9
         ]
-        if retry and 0 < len(missed) < count:
+        if retries and 0 < len(missed) < count:
             again = self._encode([window.phrases[at] for at in missed])
             for at, wording in zip(
-                missed, self._transcribe(again, language, retry=False), strict=True
+                missed, self._transcribe(again, language, retries - 1), strict=True
             ):
                 wordings[at] = wording
         return wordings
