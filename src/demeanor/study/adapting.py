@@ -25,9 +25,9 @@ from demeanor.pipeline.editing import without_profiles
 from demeanor.pipeline.excerpt import Excerpt
 from demeanor.pipeline.subject import Roll
 
-BASELINE = 0.6  # the share of a person's offset at rest that carries over to other expressions
+BASELINE = 0.5  # the share of a person's offset at rest that carries over to other expressions
 HALF_KNOWN = 4.0  # seconds of rest after which that offset counts by half
-STIFFNESS = 12.0, 0.4  # against changes of the matrix and of the shift
+STIFFNESS = 6.0, 0.5  # against changes of the matrix and of the shift
 ANCHOR = 0.3  # the weight of a clear case of each class, which keeps unlabelled classes in place
 MOMENT = 3.0  # seconds; a longer example counts for more, by the root of its length
 
