@@ -27,7 +27,9 @@ def test_each_picture_is_rated_and_a_bad_one_costs_only_itself(folder, tmp_path)
     bad.unlink()
     rows = {row["picture"]: row for row in table(tmp_path / "ratings.csv")}
     assert done.returncode == 1 and "bad.png" in done.stderr and len(rows) == 5
-    assert float(rows["portrait.png"]["valence"]) == pytest.approx(float(rows["copy.JPG"]["valence"]), abs=0.1)
+    assert float(rows["portrait.png"]["valence"]) == pytest.approx(
+        float(rows["copy.JPG"]["valence"]), abs=0.1
+    )
     assert float(rows["portrait.png"]["arousal"]) > float(rows["stripes.png"]["arousal"])
     assert not (rows["portrait.png"]["rate_next"] and rows["copy.JPG"]["rate_next"])
 

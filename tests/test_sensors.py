@@ -1,6 +1,7 @@
 """Body signals, simulated with known rates."""
 
 import shutil
+from datetime import datetime, timedelta
 
 import neurokit2 as nk
 import numpy as np
@@ -113,3 +114,11 @@ def test_two_clocks_align_them_and_that_is_said(e4):
     assert aligned["time"][0] == -100 and "clocks" in notes[0]
     with pytest.raises(demeanor.InputError, match="never overlap"):
         Sensors(e4).aligned(SAMPLE, START + 3600, 20)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S", "%d.%m.%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p"])
+def test_dates_in_any_spelling_run_on_through_midnight(tmp_path, form):
+    times = (datetime(2027, 1, 31, 23, 59, 30) + timedelta(seconds=n) for n in range(60))
+    rows = (f"{time:{form}},{60 + n}" for n, time in enumerate(times))
+    (tmp_path / "a.csv").write_text("\n".join(["time,HR", *rows]))
+    assert list(Sensors(tmp_path / "a.csv").table["heart_rate"]) == list(range(60, 120))

@@ -199,9 +199,15 @@ class Result(Record):
     profiles: dict[str, Profile] = Field({}, description="By person: the profile applied.")
 
     # Stored beside result.json: faces.csv, timeline.csv, sensors.csv, and JPEGs under people/.
-    faces: SkipJsonSchema[InstanceOf[FaceTable]] = Field(default_factory=FaceTable, exclude=True, repr=False)
-    timeline: SkipJsonSchema[InstanceOf[Table]] = Field(default_factory=Table, exclude=True, repr=False)
-    sensors: SkipJsonSchema[InstanceOf[Table]] = Field(default_factory=Table, exclude=True, repr=False)
+    faces: SkipJsonSchema[InstanceOf[FaceTable]] = Field(
+        default_factory=FaceTable, exclude=True, repr=False
+    )
+    timeline: SkipJsonSchema[InstanceOf[Table]] = Field(
+        default_factory=Table, exclude=True, repr=False
+    )
+    sensors: SkipJsonSchema[InstanceOf[Table]] = Field(
+        default_factory=Table, exclude=True, repr=False
+    )
     thumbnails: SkipJsonSchema[dict[str, bytes]] = Field({}, exclude=True, repr=False)
 
     def to_dict(self) -> dict[str, Any]:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from demeanor.core.errors import DemeanorError
 
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):(?=[0-5]?\d(?!\d)))?(\d+(?:[.,]\d*)?|[.,]\d+) ?s?")
+_TIME = re.compile(
+    r"(?:(?:(\d+):)?(\d+):(?=[0-5]?\d(?!\d)))?(\d+(?:[.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)? ?s?"
+)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -91,8 +93,8 @@ def read_time(text: str) -> float | None:
     """
     if not (match := _TIME.fullmatch(text.strip())):
         return None
-    hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
-    return 3600 * hours + 60 * minutes + seconds
+    hours, minutes, seconds, power = (part.replace(",", ".") for part in match.groups(""))
+    return 3600 * int(hours or 0) + 60 * int(minutes or 0) + float(seconds + power)
 
 
 def read_span(text: str) -> Span:

@@ -78,7 +78,9 @@ class Recording:
             key=lambda s: (bool(s.disposition & Disposition.default), _pixels(s)),
             default=None,
         )
-        self.tracks = self._spoken([s for s in streams.audio if s.codec_context and s.codec_context.channels])
+        self.tracks = self._spoken(
+            [s for s in streams.audio if s.codec_context and s.codec_context.channels]
+        )
         chosen = [s for s in (self.video, *self.tracks) if s is not None]
         if not chosen:
             raise InputError(self.path, "holds no video or sound that can be decoded")

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
@@ -22,8 +23,13 @@ Lines = Iterator[tuple[int, list[str]]]  # each row's number and cells
 _HEADER_WITHIN = 50  # rows
 
 
+def folded(text: str) -> str:
+    """The same for every way to type one name or label."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+
+
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", folded(name))
 
 
 @dataclass(frozen=True)

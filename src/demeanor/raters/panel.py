@@ -10,7 +10,7 @@ import numpy as np
 from demeanor.core.arrays import Array
 from demeanor.core.errors import InputError
 from demeanor.core.labels import LABEL_OF
-from demeanor.media.table import Row, read_table
+from demeanor.media.table import Row, folded, read_table
 from demeanor.raters.consensus import Answers, agreement, consensus, draw_reliability
 
 Kind = Literal["labels", "ratings"]
@@ -29,7 +29,7 @@ _UNANSWERED = ("", "na", "n/a", "nan")
 def _numbered(names: Sequence[str]) -> tuple[list[str], Array]:
     """The names as first spelled, whatever their letter case later, and the number of each."""
     first: dict[str, tuple[int, str]] = {}
-    numbers = [first.setdefault(name.casefold(), (len(first), name))[0] for name in names]
+    numbers = [first.setdefault(folded(name), (len(first), name))[0] for name in names]
     return [name for _, name in first.values()], np.array(numbers)
 
 
@@ -68,7 +68,7 @@ class Panel:
         self.kind, self.labels = kind or _kind(rows, column), list[str]()
         if self.kind == "labels":
             texts = [row.cells[column] for row in rows]
-            self.labels, values = _numbered([LABEL_OF.get(t.casefold(), t) for t in texts])
+            self.labels, values = _numbered([LABEL_OF.get(folded(t), t) for t in texts])
             if len(self.labels) > MOST_CLASSES:
                 raise InputError(path, f"more than {MOST_CLASSES} different labels, the limit")
         else:

@@ -35,6 +35,8 @@ _TIME = {
     ]
 }
 _EPOCH = 10**9  # a time from here on is a date
+DAY = 86_400
+_CLOCK = re.compile(r"(?:.*\s)?(\d+:\d\d:[\d.,]+)\s*(?:([apAP])\.?[mM]\.?)?")
 _MISSING = ("", "nan", "na", "n/a", "null")
 
 
@@ -115,7 +117,10 @@ def _moment(row: Row) -> tuple[float, bool]:
         return seconds, False
     if date := _date(text):
         return date.replace(tzinfo=date.tzinfo or UTC).timestamp(), bool(date.tzinfo)
-    raise row.error(f"the time {text!r} is not seconds, h:mm:ss or a date as 2027-01-31 14:30:00")
+    # Without a time zone the date aligns nothing, so its spelling does not matter.
+    if (match := _CLOCK.fullmatch(text)) and (seconds := read_time(match[1])) is not None:
+        return seconds % (DAY / 2) + DAY / 2 * (match[2] in "pP") if match[2] else seconds, False
+    raise row.error(f"the time {text!r} is not seconds, h:mm:ss, or a date with a time of day")
 
 
 def _table(path: Path) -> Signals:
@@ -136,6 +141,7 @@ def _table(path: Path) -> Signals:
     times = np.array(columns["time"])
     if times.max() < _EPOCH and re.search(r"(?i)(\b|_)(ms|milli\w*)\b", row.headings["time"]):
         times /= 1000
+    times += DAY * np.cumsum(np.abs(np.diff(times, prepend=times[0]) + DAY) < 3600)  # midnight
     if (back := np.flatnonzero(np.diff(times) < -1)).size:
         raise InputError(path, f"its time runs backwards after row {back[0] + 1} of the data")
     _check_length(path, np.ptp(times))

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import numpy as np
 
+from demeanor.media.table import folded
 from demeanor.report.colours import COLOURS
 from demeanor.report.folder import REPORT
 from demeanor.report.page import template
@@ -42,7 +43,7 @@ def _cells(rows: Sequence[Cells], *columns: str) -> list[dict[str, Any]]:
     for row in rows:
         if row["is_subject"] and row["fused_valence"] is not None:
             names = (row.get(column) or "(none)" for column in columns)
-            groups[tuple(spelling.setdefault(n.casefold(), n) for n in names)].append(row)
+            groups[tuple(spelling.setdefault(folded(n), n) for n in names)].append(row)
     order = {name: at for at, name in enumerate(spelling.values())}
     keys = sorted(groups, key=lambda key: [order[name] for name in key])
     return [_cell(" · ".join(key) or "Everyone", groups[key]) for key in keys]
@@ -50,7 +51,7 @@ def _cells(rows: Sequence[Cells], *columns: str) -> list[dict[str, Any]]:
 
 def _sections(tidy: Tidy) -> Iterator[tuple[str, list[dict[str, Any]]]]:
     def levels(trait: str) -> int:
-        return len({(row.get(trait) or "").casefold() for row in tidy.by_person})
+        return len({folded(row.get(trait) or "") for row in tidy.by_person})
 
     recordings = len({row["folder"] for row in tidy.by_person})
     most = min(MOST_LEVELS, recordings - 1)

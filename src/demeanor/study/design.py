@@ -1,13 +1,12 @@
 """A study's design: which events each recording holds, and who takes part in it."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from demeanor.core.errors import InputError
 from demeanor.core.reading import Record
-from demeanor.media.table import Row, read_table
+from demeanor.media.table import Row, folded, read_table
 
 FILE = {"file": ["file name", "recording", "video", "path", "media"]}
 PERSON = {"person": ["speaker"]}
@@ -39,7 +38,7 @@ class Design(Record):
 
 
 def _parts(name: str) -> tuple[str, ...]:
-    path = PurePosixPath(unicodedata.normalize("NFC", name).casefold().replace("\\", "/"))
+    path = PurePosixPath(folded(name).replace("\\", "/"))
     return tuple(part for part in path.parts if part != "..")
 
 

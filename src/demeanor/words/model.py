@@ -15,7 +15,9 @@ from demeanor.words.tokens import Tokens
 
 AFFECT_SCALE = 4  # the head learns ratings times this, to be as large as the other heads' outputs
 FOREIGN = 0.8  # the probability from which text counts as not English
-PRESENT = 0.3  # and from which an emotion is there, whatever else is
+# Training holds far more plain sentences than ironic ones, which makes the head too shy.
+SHIFTS = {"irony": 0.9, "wordplay": 0.0}
+PRESENT = 0.3  # the probability from which an emotion is there, whatever else is
 # GoEmotions' head judges each of its classes on its own, so it can show two emotions at once.
 _SIGNS: dict[str, Emotion] = LABEL_OF | {
     "excitement": "joy", "admiration": "trust", "nervousness": "fear", "annoyance": "anger",
@@ -76,7 +78,9 @@ class WordsModel(Classifier):
             polarity=POLARITIES[int(heads["polarity"].argmax())],
             also=self._also(heads, self.labels[int(verdict.chances.argmax())]),
         )  # fmt: skip
-        irony, wordplay = (round(sigmoid(heads[name]).item(), 4) for name in ("irony", "wordplay"))
+        irony, wordplay = (
+            round(sigmoid(heads[n] + shift).item(), 4) for n, shift in SHIFTS.items()
+        )
         meaning = Meaning(reading, irony, wordplay, INTENTS[int(heads["intent"].argmax())])
         untaught: dict[str, Any] = dict.fromkeys(self._shipped.card.get("untaught", ()))
         return replace(meaning, **untaught)
