@@ -53,7 +53,7 @@ def spoken(path, vad=load_vad()):  # noqa: B008
         else Span(0, sound.shape[1] / SAMPLE_RATE)
     )
     mono = sound.mean(0)
-    return mono * 0.05 / part(mono, span).std(), span
+    return mono * 0.05 / (part(mono, span).std() + 1e-9), span
 
 
 def part(sound, span):

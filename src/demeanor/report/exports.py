@@ -1,6 +1,8 @@
 """A stored result in other tools' formats."""
 
 from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -78,6 +80,8 @@ _OTHER_NAMES = {"elan": "eaf", "praat": "textgrid", "webvtt": "vtt", "excel": "x
 def _writers(result: Result, name: str) -> Iterator[tuple[str, Writer]]:
     """With the end of each file's name."""
     if name == "parquet":
+        with needs_extra("export"):
+            import_module("pyarrow")
         yield from ((f"{n}.parquet", frame.to_parquet) for n, frame in frames(result).items())
     elif name == "acoustics":
         yield "acoustics.csv", lambda path: tables.write_csv(path, *tables.acoustics(result))
@@ -90,7 +94,9 @@ def _writers(result: Result, name: str) -> Iterator[tuple[str, Writer]]:
 
 
 def formats_for(result: Result) -> list[str]:
-    return [name for name in FORMATS if result.source.duration or name not in _TIMED]
+    """Those that this result, and this install, allow."""
+    unfit = [*_TIMED * (not result.source.duration), *["parquet"] * (not find_spec("pyarrow"))]
+    return [name for name in FORMATS if name not in unfit]
 
 
 def export(
