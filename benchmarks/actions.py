@@ -43,14 +43,11 @@ def smiles_and_pose(data, _):
         f"GENKI-4K: a face in {len(rows)} of {len(items)}; "
         f"AU12 AUC {roc_auc_score(angles[3], au12):.3f}"
     )
-    # GENKI's angles turn the other way from OpenFace's.
+    # GENKI's yaw and pitch turn the other way from OpenFace's.
     for name, ours, theirs, sign in zip(
-        ("yaw", "pitch", "roll"), angles[:3], angles[4:], (1, 1, 1), strict=True
+        ("yaw", "pitch", "roll"), angles[:3], angles[4:], (-1, -1, 1), strict=True
     ):
-        print(
-            f"  {name}: mean error {np.abs(ours - sign * theirs).mean():.1f} degrees",
-            np.polyfit(theirs, ours, 1),
-        )
+        print(f"  {name}: mean error {np.abs(ours - sign * theirs).mean():.1f} degrees")
 
 
 def units(data, split):

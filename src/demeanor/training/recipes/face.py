@@ -29,8 +29,8 @@ DRAWN = {"fer": 56, "stills": 4, "talking": 4}  # of each batch
 LABELS = EMOTIONS[:8]
 # The product's priors. Most faces in a recording rest, but no class may be too rare to be found.
 PRIORS = {
-    "neutral": 0.34, "joy": 0.16, "sadness": 0.09, "anger": 0.1,
-    "fear": 0.1, "surprise": 0.07, "disgust": 0.1, "contempt": 0.04,
+    "neutral": 0.24, "joy": 0.23, "sadness": 0.13, "anger": 0.12,
+    "fear": 0.08, "surprise": 0.08, "disgust": 0.08, "contempt": 0.04,
 }  # fmt: skip
 
 

@@ -2,6 +2,9 @@
 
 Every head answers frame by frame and is trained on the mean, so the product can read any stretch
 by averaging, once it knows where the turns are.
+
+Read speech never teaches the trunk or the tone. If it does, the model learns that all English but
+the actors' few sentences is neutral. Only a small linear correction learns from it, afterwards.
 """
 
 import logging
@@ -10,12 +13,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.optimize import minimize
+from scipy.special import logsumexp
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics import recall_score
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from demeanor.core.arrays import Array, softmax
+from demeanor.core.arrays import Array, sigmoid, softmax
 from demeanor.core.labels import EMOTIONS
 from demeanor.models.mel import HOP, log_mel
 from demeanor.training import clips
@@ -28,16 +33,17 @@ from demeanor.training.nets import SoundTrunk
 from demeanor.training.recipes.mouth import fit_mouth
 
 log = logging.getLogger(__name__)
-SCHEDULE = Schedule(steps=1500, rate=2.5e-4, layer_decay=0.7)
+SCHEDULE = Schedule(steps=1650, rate=2.5e-4, layer_decay=0.7)
 SHAPES = ((44, 128), (28, 200), (28, 200), (18, 320))  # clips and mel frames in a batch
 SHARE = {
-    "crema-d": 0.36, "ravdess": 0.12, "emodb": 0.04, "nemo": 0.1,
-    "ased": 0.11, "java-sed-audio": 0.06, "librispeech": 0.21,
+    "crema-d": 0.52, "ravdess": 0.13, "emodb": 0.05, "nemo": 0.1,
+    "ased": 0.09, "java-sed-audio": 0.06, "librispeech": 0.05,
 }  # fmt: skip
 LABELS = EMOTIONS[:7]
 RESTING = ("neutral", "calm", "boredom")  # the corpora's kinds of what the product calls neutral
 VOICEPRINT = 128
-NEUTRAL_SHIFT = 0.4  # the product's prior: people talk plainly far more often than actors do
+READ = "librispeech"
+PLAIN = 0.88  # the share of held-out read speech that must come out neutral
 
 
 class VoiceNet(nn.Module):
@@ -55,6 +61,7 @@ class VoiceNet(nn.Module):
             nn.LayerNorm(512), nn.Linear(512, 64), nn.GELU(), nn.Linear(64, 1)
         )
         self.mouth = nn.Linear(3 * 512, 1, bias=False).requires_grad_(False)  # fitted afterwards
+        self.plain = linear(np.zeros((1, 512), np.float32), np.zeros(1, np.float32))  # so is this
         self.fitted = nn.ModuleDict()  # heads on the tone's hidden layer, fitted afterwards too
         self.margin = MarginLoss(speakers, VOICEPRINT)
 
@@ -67,13 +74,14 @@ class VoiceNet(nn.Module):
         early, last = self.layers(mel)
         hidden = self.tone[:-1](last)
         tone = self.tone[-1](hidden).float()
+        state = F.layer_norm(last, (512,))
         return {
-            "emotion": tone[..., : len(LABELS)],
+            "emotion": tone[..., : len(LABELS)] + F.pad(self.plain(state), (0, len(LABELS) - 1)),
             "resting": tone[..., len(LABELS) :],
-            "voiceprint": self.speaker(early).float(),
+            "voiceprint": self.speaker(early.detach()).float(),
             "mouth": self.mouth(early).float(),
             "overlap": self.overlap(last).float(),
-            **({name: head(hidden) for name, head in self.fitted.items()} or {"hidden": hidden}),
+            **({name: head(hidden) for name, head in self.fitted.items()} or {"hidden": hidden, "state": state}),
         }
 
 
@@ -90,7 +98,7 @@ def _example(
         np.zeros(frames // 2, np.float32),
     )
     other = pool[rng.integers(len(pool))]
-    if rng.random() < 0.13 and other.person != clip.person:
+    if rng.random() < 0.09 and other.person != clip.person:
         count = int(rng.integers(20, len(overlap) + 1))
         first = rng.integers(len(overlap) - count + 1)
         second = clips.excerpt(other, count * 2 * HOP, rng) * 10 ** (rng.uniform(-6, 4) / 20)
@@ -120,9 +128,35 @@ def _means(model: VoiceNet, some: list[Clip]) -> dict[str, Array]:
     return {head: torch.stack([row[head] for row in rows]).numpy() for head in rows[0]}
 
 
-def _fit_heads(model: VoiceNet, some: list[Clip]) -> Array:
+def _fit_plain(model: VoiceNet, some: list[Clip], found: dict[str, Array], dev: list[Clip]) -> None:
+    """The least correction of neutral's odds with which ordinary speech comes out neutral."""
+
+    def odds(logits: Array) -> Array:
+        return logits[:, 0] - logsumexp(logits[:, 1:], 1)
+
+    centre, spread = found["state"].mean(0), found["state"].std(0)
+    inputs, before = (found["state"] - centre) / spread, odds(found["emotion"])
+    neutral, read = _shares(some)[:, 0], np.array([clip.corpus == READ for clip in some])
+    held_out = _means(model, [clip for clip in dev if clip.corpus == READ])
+    for pull in 0.03 * 1.5 ** np.arange(12):
+        counts = np.where(read, pull, 1) / len(some)
+
+        def cost(weights: Array, counts: Array = counts) -> tuple[float, Array]:
+            after = before + inputs @ weights
+            value = counts @ (np.logaddexp(0, after) - neutral * after) + 0.005 * weights @ weights
+            return value, (counts * (sigmoid(after) - neutral)) @ inputs + 0.01 * weights
+
+        weights = minimize(cost, np.zeros(512), jac=True, method="L-BFGS-B").x / spread
+        logits = held_out["emotion"].copy()
+        logits[:, 0] += (held_out["state"] - centre) @ weights
+        log.info("pull %.2f: %.2f neutral", pull, share := np.mean(logits.argmax(1) == 0))
+        if share >= PLAIN:
+            break
+    model.plain = linear(weights[None], -(centre @ weights)[None])
+
+
+def _fit_heads(model: VoiceNet, some: list[Clip], hidden: Array) -> Array:
     """Add the embedding, and intensity as CREMA-D's listeners rated it. Returns the centres."""
-    hidden = _means(model, some)["hidden"]
     weights, bias, centres = embedding(hidden, _shares(some))
     rated = np.array([np.nan if c.label in RESTING else c.intensity for c in some])
     known = ~np.isnan(rated)
@@ -181,7 +215,7 @@ def train(data: Path, work: Path, out: Path) -> None:
             speeds
         )
         return (
-            -(target * chance).sum(1)[alone].mean()
+            -(target * chance).sum(1)[alone & torch.tensor([c.corpus != READ for c in batch])].mean()
             + F.cross_entropy(outputs["resting"].mean(1), torch.tensor(kinds), reduction="sum")
             / count
             + 0.15 * model.margin(outputs["voiceprint"].mean(1)[alone], who[alone])
@@ -206,16 +240,19 @@ def train(data: Path, work: Path, out: Path) -> None:
     model.requires_grad_(False)
     weights = fit_mouth(lambda mel: model.layers(torch.tensor(mel)[None])[0][0].numpy(), data, work)
     model.mouth.weight.data = torch.tensor(weights).float()[None]
-    drawn = np.random.default_rng(SEED).choice(len(pool), 2500, replace=False, p=chances)
-    centres = _fit_heads(model, [pool[i] for i in drawn])
+    rng, read = np.random.default_rng(SEED), corpus_of == READ
+    acted = rng.choice(len(pool), 2200, replace=False, p=chances * ~read / chances[~read].sum())
+    drawn = [pool[i] for i in (*acted, *rng.permutation(np.flatnonzero(read))[:500])]
+    found = _means(model, drawn)
+    _fit_plain(model, drawn, found, [clip for clip in every if clip.split == "dev"])
+    centres = _fit_heads(model, drawn, found["hidden"])
     held_out = _means(model, dev)
-    scale = calibrate(model.tone[-1], held_out["emotion"], _shares(dev))
-    shift = [NEUTRAL_SHIFT * (label == "neutral") for label in LABELS]
+    both = nn.ModuleList([model.tone[-1], model.plain])
+    logits = calibrate(both, held_out["emotion"], _shares(dev)) * held_out["emotion"]
     card = {
-        "at_rest": at_rest(scale * held_out["emotion"] + shift, _shares(dev)),
+        "at_rest": at_rest(logits, _shares(dev)),
         "labels": LABELS,
         "resting": RESTING,
-        "prior_shift": shift,
-        "familiar": familiar(held_out["features"], softmax(scale * held_out["emotion"]), centres),
+        "familiar": familiar(held_out["features"], softmax(logits), centres),
     }
     export(model, "voice", out, [_mel(clip) for clip in dev[::12]], card, varies=True)
