@@ -11,6 +11,7 @@ from demeanor.core.labels import CHANNELS, EMOTIONS
 from demeanor.core.observations import VOICE_STEP, Line
 from demeanor.core.reading import Reading
 from demeanor.core.span import Span, covered, without
+from demeanor.face.crop import Square
 from demeanor.fusion import methods
 from demeanor.people.voices import SWITCH, best_path
 from demeanor.pipeline.segments import LONGEST, from_lines
@@ -75,3 +76,12 @@ def test_the_best_path_is_the_best(seed):
 
     found = best_path(scores, np.arange(5) * VOICE_STEP)
     assert worth(found) == pytest.approx(max(map(worth, product(range(3), repeat=5))))
+
+
+@given(st.integers(0, 900), st.integers(0, 700), st.integers(300, 1200), st.floats(-3, 3))
+def test_a_large_square_is_cut_where_a_small_one_is(x, y, side, angle):
+    small = np.add.outer(np.arange(175) * 0.5, np.arange(225) * 0.7).astype(np.uint8)
+    large = Square(x, y, side, angle).cut(small.repeat(4, 0).repeat(4, 1), 48)
+    assert (
+        np.abs(large.astype(int) - Square(x / 4, y / 4, side / 4, angle).cut(small, 48)).max() <= 3
+    )

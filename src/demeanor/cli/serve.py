@@ -59,7 +59,7 @@ def serve(
         + f"?token={quote(token or '')}" * bool(token)
     )
     print(
-        f"Demeanor is at {address}\n{plain(f'Recordings and results are kept in {folder.absolute()}')}",
+        f"Demeanor is at {address}\n{plain(f'Its files are kept in {folder.absolute()}')}",
         flush=True,
     )
     if browser:

@@ -8,6 +8,8 @@ import numpy as np
 
 from demeanor.core.arrays import Array
 
+_LARGE = 300  # pixels
+
 
 @dataclass(frozen=True, slots=True)
 class Square:
@@ -35,6 +37,15 @@ class Square:
 
     def cut(self, pixels: Array, size: int) -> Array:
         """The square's content at `size` pixels a side, averaged where it shrinks."""
+        if self.side >= max(_LARGE, 1.7 * size):  # halving is many times quicker than turning
+            reach = self.side * (abs(math.cos(self.angle)) + abs(math.sin(self.angle))) / 2 + 4
+            left, top = (max(0, int(centre - reach)) for centre in (self.x, self.y))
+            part = pixels[top : max(0, int(self.y + reach)), left : max(0, int(self.x + reach))]
+            height, width = (length // 2 for length in part.shape[:2])
+            if height and width:
+                half = cv2.resize(part[: 2 * height, : 2 * width], (width, height))
+                x, y = (self.x - left) / 2, (self.y - top) / 2
+                return Square(x, y, self.side / 2, self.angle).cut(half, size)
         fine = size * max(1, round(self.side / size))
         matrix = self.matrix(fine)
         matrix[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5  # OpenCV counts from pixel centres

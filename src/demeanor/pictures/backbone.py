@@ -8,7 +8,7 @@ from safetensors.numpy import load_file
 
 from demeanor.core.arrays import Array, sigmoid, softmax
 
-GRID, PATCH, HEADS = 12, 14, 6
+GRID, PATCH, HEADS = 16, 14, 6
 _MEAN, _SPREAD = np.array([[123.7, 116.3, 103.5], [58.4, 57.1, 57.4]], np.float32)
 
 

@@ -32,6 +32,11 @@ def _head() -> dict[str, Array]:
     return load_file(WEIGHTS / HEAD)
 
 
+def kernel(features: Array, others: Array) -> Array:
+    """A Gaussian of the distance between features, whose two halves each have length 1."""
+    return np.exp(0.7 * (features @ others.T - 2))
+
+
 def small(path: Path) -> Array:
     if (picture := read_picture(readable(path), READ_AT)) is None:
         raise InputError(path, "not a still picture that can be read")
@@ -85,9 +90,8 @@ class Gallery:
     @property
     def evoked(self) -> Array:
         """Valence and arousal, from -1 to 1."""
-        return ((self.features - _head()["centre"]) @ _head()["weights"] + _head()["bias"]).clip(
-            -1, 1
-        )
+        alike = kernel(self.features, _head()["rated"].astype(np.float32))
+        return (alike @ _head()["weights"] + _head()["bias"]).clip(-1, 1)
 
     def worth_rating(self) -> Iterator[int]:
         """Each next picture is the one whose rating would most cut the doubt about all of them."""

@@ -1,4 +1,4 @@
-"""The pictures' head: a ridge regression on OASIS, split by theme."""
+"""The pictures' head: a kernel ridge regression on OASIS, split by theme."""
 
 import csv
 import zlib
@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import save_file
-from sklearn.linear_model import RidgeCV
-from sklearn.model_selection import GroupKFold
+from sklearn.kernel_ridge import KernelRidge
 
 from demeanor.core.arrays import Array
-from demeanor.pictures.gallery import HEAD, Gallery
+from demeanor.pictures.gallery import HEAD, Gallery, kernel
 
 DOUBTS = 256  # directions in which the head's own uncertainty is kept
 
@@ -37,10 +36,17 @@ def train(data: Path, work: Path, out: Path) -> None:
     paths, ratings = oasis(data, test=False)
     features = Gallery.of(paths).features
     centred = features - (centre := features.mean(0))
-    folds = list(GroupKFold(5).split(centred, groups=[theme(path) for path in paths]))
-    ridge = RidgeCV(np.logspace(-1, 1.5, 6), cv=folds).fit(centred, ratings)
+    ridge = KernelRidge(0.2, kernel="precomputed")
+    ridge.fit(kernel(features, features), ratings - ratings.mean(0))
     spread, axes = np.linalg.eigh(centred.T @ centred)
-    doubt = (axes / np.sqrt(spread + ridge.alpha_))[:, -DOUBTS:]
-    head = {"centre": centre, "weights": ridge.coef_.T, "bias": ridge.intercept_}
+    doubt = (axes / np.sqrt(spread + 1))[:, -DOUBTS:]
+    head = {"centre": centre, "weights": ridge.dual_coef_, "bias": ratings.mean(0)}
     parts = {name: np.ascontiguousarray(values, np.float32) for name, values in head.items()}
-    save_file(parts | {"doubt": np.ascontiguousarray(doubt, np.float16)}, out / HEAD)
+    save_file(
+        parts
+        | {
+            n: np.ascontiguousarray(v, np.float16)
+            for n, v in (("doubt", doubt), ("rated", features))
+        },
+        out / HEAD,
+    )

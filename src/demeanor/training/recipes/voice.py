@@ -81,7 +81,10 @@ class VoiceNet(nn.Module):
             "voiceprint": self.speaker(early.detach()).float(),
             "mouth": self.mouth(early).float(),
             "overlap": self.overlap(last).float(),
-            **({name: head(hidden) for name, head in self.fitted.items()} or {"hidden": hidden, "state": state}),
+            **(
+                {name: head(hidden) for name, head in self.fitted.items()}
+                or {"hidden": hidden, "state": state}
+            ),
         }
 
 
@@ -215,7 +218,9 @@ def train(data: Path, work: Path, out: Path) -> None:
             speeds
         )
         return (
-            -(target * chance).sum(1)[alone & torch.tensor([c.corpus != READ for c in batch])].mean()
+            -(target * chance)
+            .sum(1)[alone & torch.tensor([c.corpus != READ for c in batch])]
+            .mean()
             + F.cross_entropy(outputs["resting"].mean(1), torch.tensor(kinds), reduction="sum")
             / count
             + 0.15 * model.margin(outputs["voiceprint"].mean(1)[alone], who[alone])
