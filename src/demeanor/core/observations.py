@@ -12,6 +12,7 @@ from demeanor.core.span import Span
 
 VOICE_STEP = 0.1  # seconds per row of the voice model's output
 MOUTH_STEP = 0.02  # and per value within a row of `mouth` and `pitch`
+VOICEPRINT = 96  # the last values of a row of `voiceprints`, from the speaker model
 _READ = [field.name for field in fields(Verdict)]
 
 

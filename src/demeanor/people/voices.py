@@ -3,14 +3,14 @@
 import numpy as np
 
 from demeanor.core.arrays import Array, unit
-from demeanor.core.observations import VOICE_STEP
+from demeanor.core.observations import VOICE_STEP, VOICEPRINT
 
 CHUNK = 15  # steps that are clustered as one
 MOST_CHUNKS = 1500  # clustered at once; of a longer recording, an even sample
-CLOSE = 0.55  # the likeness from which chunks start out in one group
-SAME = 0.62  # the likeness from which two well-heard groups are one speaker
-NOISY = 5.0  # seconds, of each minute, at which a voice is half known
-LIKELY = 0.3  # and from which a single sentence belongs to a known voice
+CLOSE = 0.7  # the likeness from which chunks start out in one group
+APART = 0.24  # the squared distance from which two well-heard groups are two speakers
+NOISY = 10.0  # seconds, of each minute, with which a voice strays by that much
+LIKELY = 0.3  # the likeness from which a single sentence belongs to a known voice
 LEAST = 1.5  # seconds; a group with less speech is no speaker
 SWITCH = 2.2  # the cost of a change of speaker inside a phrase, in summed likeness
 SWITCH_AT_PAUSE = 0.35
@@ -84,15 +84,17 @@ def _fewer(prints: Array, labels: Array, speakers: int | None) -> Array | None:
     voices, seconds = centres(prints, labels), np.unique(labels, return_counts=True)[1] * VOICE_STEP
     if len(voices) <= (speakers or 1):
         return None
+    # By distance, not angle: what one room adds to every voice then counts for nothing.
+    means = np.array([prints[labels == label, -VOICEPRINT:].mean(0) for label in np.unique(labels)])
     # The less of a voice is heard, the further its mean strays from its true centre.
     # A small part of a long recording is as doubtful: it may be one voice laughing or whispering.
-    known = np.minimum(seconds, np.maximum(60 * seconds / seconds.sum(), 3))
-    sure = np.sqrt(known / (known + NOISY))
-    alike = voices @ voices.T / np.outer(sure, sure) - 9 * np.eye(len(voices))
-    first, second = np.unravel_index(alike.argmax(), alike.shape)
-    if alike[first, second] < SAME and seconds.min() < max(LEAST, 0.004 * seconds.sum()):
+    doubt = NOISY / np.minimum(seconds, np.maximum(60 * seconds / seconds.sum(), 3))
+    apart = np.square(means[:, None] - means).sum(2) / (1 + doubt[:, None] + doubt)
+    np.fill_diagonal(apart, np.inf)
+    first, second = np.unravel_index(apart.argmin(), apart.shape)
+    if apart[first, second] > APART and seconds.min() < max(LEAST, 0.004 * seconds.sum()):
         return np.delete(voices, seconds.argmin(), axis=0)
-    if alike[first, second] < SAME and not speakers:
+    if apart[first, second] > APART and not speakers:
         return None
     voices[first] = unit(voices[first] * seconds[first] + voices[second] * seconds[second])
     return np.delete(voices, second, axis=0)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from demeanor.core.arrays import Array
+from demeanor.core.observations import VOICEPRINT
 from demeanor.models.manifest import Download, Wheel
 from demeanor.models.mel import HOP
 from demeanor.models.store import Store
@@ -25,7 +26,7 @@ from demeanor.training.recipes.voice import all_clips
 from demeanor.voice.speaker import BANDS, FRAMES, speaker_input
 
 SCHEDULE = Schedule(steps=1200, rate=3e-4, layer_decay=1, head_rate=6e-4)
-BATCH, WIDTH, VOICEPRINT = 64, 256, 96
+BATCH, WIDTH = 64, 256
 ENCODER = Download(
     "resemblyzer", "a backbone for voices", "Resemble AI", "Apache-2.0", 16,
     Wheel(
