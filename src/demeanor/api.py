@@ -165,6 +165,7 @@ class Analyzer:
         self, file: Path, given: Given, sensors: "Sensors | None", stage: Path | None
     ) -> Result:
         from demeanor.face.stage import frame_rate
+        from demeanor.media.frames import one_opencv_thread
         from demeanor.media.recording import Recording
         from demeanor.pipeline.stream import observe
         from demeanor.report.preview import recorded
@@ -174,7 +175,7 @@ class Analyzer:
                 self.progress(file.name, recording.duration, recording.declared)
                 yield packet
 
-        with Recording(file) as recording:
+        with Recording(file) as recording, one_opencv_thread():
             if sensors:
                 body, note = sensors.aligned(file, recording.started, recording.declared)
                 given = replace(given, sensors=body)

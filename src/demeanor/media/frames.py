@@ -1,6 +1,7 @@
 """Decoding a video stream into upright frames at a chosen rate."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import cv2
 import numpy as np
@@ -15,6 +16,17 @@ from demeanor.core.span import tick
 from demeanor.media.clock import Clock
 
 LONGEST_SIDE = 1920  # larger frames are shrunk to this as they are converted
+
+
+@contextmanager
+def one_opencv_thread() -> Iterator[None]:
+    """Its helper threads would only take time from those that transcribe."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(before)
 
 
 def upright(pixels: Array, frame: VideoFrame) -> Array:
