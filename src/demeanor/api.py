@@ -157,7 +157,7 @@ class Analyzer:
         samples = FaceStage(self.toolkit.faces(), self.options.fps).still(picture)
         if stage:
             write_picture(picture, stage / folder.PICTURE)
-        height, width = (round(length * picture.scale) for length in picture.pixels.shape[:2])
+        width, height = picture.size
         source = Source(path=source_path(file), kind="picture", width=width, height=height)
         return assemble(Observed.collect(samples), source, self.toolkit, given)
 

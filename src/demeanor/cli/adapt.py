@@ -40,6 +40,7 @@ def adapt(
     """Fit a profile to a person or a setting, for `analyze --profile`."""
     from demeanor.api import Analyzer, load
     from demeanor.core.span import read_span
+    from demeanor.pipeline.subject import Roll
     from demeanor.report.folder import RESULT, results_in
     from demeanor.study import adapting, moments
     from demeanor.study.inputs import find_inputs
@@ -54,7 +55,7 @@ def adapt(
             for folder in (stored := [f for f in stored if (f / RESULT).exists()]):
                 results.append(load(folder))
                 own = moments.corrections(folder, results[-1])
-                who = own and not setting and adapting.Example(results[-1], "", person=subject).who
+                who = own and not setting and Roll.of(results[-1]).find(subject)
                 examples += [example for example in own if setting or example.who == who]
             results += [] if stored else [analyzer.analyze(f) for f in find_inputs([path])]
     elan = labels is not None and labels.suffix.lower() == ".eaf"

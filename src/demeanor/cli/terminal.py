@@ -64,7 +64,7 @@ def table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
 def _said(reading: "Reading | None") -> str:
     if reading is None:
         return "-"
-    return f"{reading.emotion}{'?' * reading.uncertain} {reading.confidence:.0%}"
+    return f"{reading.marked} {reading.confidence:.0%}"
 
 
 def show_people(result: "Result") -> None:

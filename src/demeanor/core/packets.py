@@ -14,6 +14,12 @@ class Frame:
     pixels: Array  # RGB, upright, with square pixels
     scale: float = 1.0  # displayed pixels per pixel here: over 1 if the frame was shrunk
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height, as displayed."""
+        height, width = self.pixels.shape[:2]
+        return round(width * self.scale), round(height * self.scale)
+
 
 @dataclass(frozen=True, slots=True)
 class Sound:

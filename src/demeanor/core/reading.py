@@ -92,6 +92,11 @@ class Reading(Record):
             **more,
         )
 
+    @property
+    def marked(self) -> str:
+        """The emotion, with a question mark if it is uncertain."""
+        return self.emotion + "?" * self.uncertain
+
     def chance_of(self, labels: Sequence[Emotion]) -> float:
         return sum(self.probabilities.get(label, 0.0) for label in labels)
 

@@ -227,10 +227,7 @@ class Result(Record):
                     clock_time(s.start),
                     labels[s.person],
                     s.text or "",
-                    *(
-                        r.emotion + "?" * r.uncertain if r else ""
-                        for r in (s.face, s.voice, s.words, s.fused)
-                    ),
+                    *(r.marked if r else "" for r in (s.face, s.voice, s.words, s.fused)),
                 )
                 for s in self.segments[:30]
             ),

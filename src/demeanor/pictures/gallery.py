@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import cv2
@@ -83,11 +83,11 @@ class Gallery:
         features, colours = map(np.array, zip(*read.values(), strict=True))
         return cls(list(read), features, colours, unread)
 
-    @property
+    @cached_property
     def content(self) -> Array:
         return unit(self.features[:, : self.features.shape[1] // 2])
 
-    @property
+    @cached_property
     def evoked(self) -> Array:
         """Valence and arousal, from -1 to 1."""
         alike = kernel(self.features, _head()["rated"].astype(np.float32))

@@ -128,8 +128,7 @@ class Live:
 
     def _watch(self) -> None:
         for frame in self._frames:
-            height, width = (round(length * frame.scale) for length in frame.pixels.shape[:2])
-            self._size, self._seen = self._size or (width, height), frame.time + 1 / self._rate
+            self._size, self._seen = self._size or frame.size, frame.time + 1 / self._rate
             for event in self._watcher.feed(frame):
                 self._events.put(event | {"dropped": self.dropped})
             needed = self._listener.needs_from if self._listener.time else math.inf

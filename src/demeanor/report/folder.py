@@ -99,7 +99,12 @@ def read_json(folder: Path) -> Result:
 def read_result(path: Path) -> Result:
     """From a result's folder, or from a file in it."""
     folder = path.parent if path.is_file() else path
-    result, timed = read_json(folder), {}
+    return with_tables(read_json(folder), folder)
+
+
+def with_tables(result: Result, folder: Path) -> Result:
+    """What `read_json` gave, with the timed tables and thumbnails that lie beside it."""
+    timed = {}
     for name, kind in ("faces", FaceTable), ("timeline", Table), ("sensors", Table):
         try:
             if name != "sensors" or (folder / SENSORS).exists():

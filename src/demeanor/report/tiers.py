@@ -6,14 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from demeanor.core.reading import Reading
 from demeanor.core.result import Result
 
 Interval = tuple[int, int, str]  # in milliseconds
-
-
-def said(reading: Reading | None) -> str | None:
-    return reading.emotion + "?" * reading.uncertain if reading else None
 
 
 def _tiers(result: Result) -> dict[str, list[Interval]]:
@@ -22,7 +17,7 @@ def _tiers(result: Result) -> dict[str, list[Interval]]:
     for person in result.people:
         name = f"{person.id} {person.name}" if person.name else person.id
         labelled = [
-            (tier, s, said(getattr(s, tier)) if tier != "text" else s.text)
+            (tier, s, s.text if tier == "text" else getattr(s, tier) and getattr(s, tier).marked)
             for tier in ("text", "fused", "face", "voice", "words")
             for s in result.of_person(person.id)
         ]
@@ -75,7 +70,7 @@ def _captions(result: Result, mark: str) -> Iterator[tuple[str, str, str]]:
     labels = {person.id: person.label for person in result.people}
     for s in result.segments:
         if s.end > s.start and (s.text or s.fused):
-            text = " ".join(filter(None, (s.text, f"[{said(s.fused)}]" if s.fused else None)))
+            text = " ".join(filter(None, (s.text, f"[{s.fused.marked}]" if s.fused else None)))
             yield f"{_stamp(s.start, mark)} --> {_stamp(s.end, mark)}", labels[s.person], text
 
 

@@ -1,8 +1,7 @@
 """Signals as measures for each second, each with a quality, and NaN where that is too low."""
 
 import warnings
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 import neurokit2 as nk
 import numpy as np
@@ -152,18 +151,14 @@ def _eeg(electrodes: list[Signal], count: int) -> Columns:
 def measure(signals: Signals) -> Columns:
     """`time` counts seconds from the start of the signals."""
     count = max(1, int(signals.duration))
-    jobs: list[Callable[[], Columns]] = [
-        partial(job, found[0], count)
-        for job, found in (
-            (_heart, signals.of("ecg", "pulse")),
-            (_given_rate, [] if signals.of("ecg", "pulse") else signals.of("heart_rate")),
-            (_skin, signals.of("skin")),
-        )
-        if found
-    ]
-    jobs += [partial(_eeg, signals.of("eeg"), count)] * bool(signals.of("eeg"))
     columns = {"time": np.arange(count, dtype=float), "heart_rate": np.full(count, np.nan)}
     with warnings.catch_warnings(action="ignore"):  # of stretches that are all NaN
-        for job in jobs:
-            columns |= job()
+        if found := signals.of("ecg", "pulse"):
+            columns |= _heart(found[0], count)
+        elif found := signals.of("heart_rate"):
+            columns |= _given_rate(found[0], count)
+        if found := signals.of("skin"):
+            columns |= _skin(found[0], count)
+        if found := signals.of("eeg"):
+            columns |= _eeg(found, count)
     return columns

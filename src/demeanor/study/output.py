@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from demeanor.core.errors import InputError
 from demeanor.core.files import check_ours, replacing
 from demeanor.core.result import Result, source_path
-from demeanor.report.folder import RESULT, read_json, read_result
+from demeanor.report.folder import RESULT, read_json, with_tables
 from demeanor.report.methods import OPENING, methods
 from demeanor.report.page import TITLE_END
 from demeanor.report.tables import SUMMARY, write_csv
@@ -72,7 +72,7 @@ class Output:
         designs, tidy, paragraphs = {**self.designs(), **(designs or {})}, Tidy(), Counter[str]()
         for folder, result in self._results():
             design = designs.get(result.source.path or "", Design())
-            tidy.add(read_result(folder) if design.events else result, folder, design)
+            tidy.add(with_tables(result, folder) if design.events else result, folder, design)
             paragraphs[methods(result)] += 1
         text = "\n\n".join(
             paragraph + f" This holds for {number} recording(s)." * (len(paragraphs) > 1)

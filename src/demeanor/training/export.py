@@ -61,7 +61,7 @@ def export(
         trunk = [node.name for node in graph.node if node.name.startswith("/trunk/")]
         if trunk:
             quantize_dynamic(
-                full, out / f"{name}.onnx", ["MatMul", "Gather", "LSTM"], per_channel=True,
+                full, out / f"{name}.onnx", ["MatMul", "Gather"], per_channel=True,
                 reduce_range=True, weight_type=QuantType.QInt8, nodes_to_quantize=trunk,
                 extra_options={"MatMulConstBOnly": True},
             )  # fmt: skip

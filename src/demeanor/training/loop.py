@@ -85,7 +85,7 @@ def fit(
         saved = torch.load(checkpoint, "cpu")
         model.load_state_dict(saved["model"])
         optimizer.load_state_dict(saved["optimizer"])
-        done, history = saved["step"], saved.get("history", [])
+        done, history = saved["step"], saved["history"]
     for module in model.modules():
         if isinstance(module, Block) and schedule.compiled and done < schedule.steps:
             module.compile(dynamic=schedule.dynamic)
