@@ -55,7 +55,7 @@ def wording(data, split):
 
 
 def vocal(data, split):
-    """Its thresholds are set on dev actors; the other actors' sexes have taught nothing."""
+    """On all but the dev actors. Most taught the voice model, though none its sex."""
     by_actor, sex = defaultdict(list), {}
     for item in read_corpus(data / "crema-d", "voice").items[::4]:
         if (item.split == "dev") == (split == "dev"):
