@@ -3,12 +3,14 @@
 python benchmarks/raters.py --data CORPORA
 """
 
+from itertools import islice
+
 import numpy as np
 from arguments import run_parts
 
-from demeanor.raters.consensus import Answers, consensus, draw_reliability
+from demeanor.raters.consensus import Answers, asks, consensus
 
-ASKED, REFIT, RUNS = 3, 20, 20  # answers an item, items between fits, and simulated studies
+ASKED, ROUNDS, RUNS = 3, 10, 40  # answers an item, fits for each of those, and simulated studies
 
 
 def read(folder, classes):
@@ -45,17 +47,24 @@ def plain(answers, rng):
     return (votes + rng.random(votes.shape) / 2).argmax(1)
 
 
-def study(answers, rng, *, bandit):
-    """Each item in turn gets a few of the answers that the table has for it."""
-    chosen = []
-    for number, item in enumerate(rng.permutation(answers.shape[0])):
-        if bandit and number and number % REFIT == 0:
-            found = consensus(known := part(answers, chosen))
-        wise = bandit and number >= REFIT
-        draws = draw_reliability(known, found, rng) if wise else rng.random(answers.shape[1])
-        rows = np.flatnonzero(answers.items == item)
-        chosen += rows[np.argsort(-draws[answers.raters[rows]])[:ASKED]].tolist()
-    return consensus(part(answers, chosen)).truth
+def by_bandit(answers, rng):
+    """As a user would: do the top of `next.csv`, with raters who can answer, and run it again."""
+    rows = {pair: row for row, pair in enumerate(zip(answers.items, answers.raters, strict=True))}
+    size = answers.shape[0] // ROUNDS
+    chosen = [rng.choice(np.flatnonzero(answers.items == item)) for item in range(size)]
+    while room := ASKED * answers.shape[0] - len(chosen):
+        known = part(answers, chosen)
+        able = (
+            [rows[item, rater] for rater in raters if (item, rater) in rows]
+            for item, raters in asks(known, consensus(known), rng)
+        )
+        chosen += islice((some[0] for some in able if some), min(size, room))
+    return chosen
+
+
+def at_random(answers, rng):
+    items = (np.flatnonzero(answers.items == item) for item in range(answers.shape[0]))
+    return np.concatenate([rng.permutation(rows)[:ASKED] for rows in items])
 
 
 def report(name, split, answers, gold):
@@ -66,10 +75,10 @@ def report(name, split, answers, gold):
     rng = np.random.default_rng(0)
     simple = np.mean([score(plain(answers, rng)) for _ in range(RUNS)])
     print(f"{name}: consensus {score(consensus(answers).truth):.3f}, majority or mean {simple:.3f}")
-    for bandit in True, False:
-        scores = [score(study(answers, rng, bandit=bandit)) for _ in range(RUNS)]
+    for choose in by_bandit, at_random:
+        scores = [score(consensus(part(answers, choose(answers, rng))).truth) for _ in range(RUNS)]
         error = np.std(scores) / np.sqrt(RUNS)
-        print(f"  {'by bandit' if bandit else 'at random'}: {np.mean(scores):.3f} ± {error:.3f}")
+        print(f"  {choose.__name__}: {np.mean(scores):.3f} ± {error:.3f}")
 
 
 def faces(data, split):

@@ -1,5 +1,6 @@
 """From several raters' answers to the likeliest truth, and to how reliable each rater is."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,9 +82,18 @@ def _ratings(answers: Answers) -> Consensus:
     others = (evidence[answers.items] - own[0]) / (precision[answers.items] - own[1])
     # Summed over a rater, these give Lin's concordance, which neither flat nor wild answers reach.
     agreed, possible = 2 * values * others / spread, (values**2 + others**2) / spread
-    return Consensus(
-        evidence / precision + answers.values.mean(), precision**-0.5, agreed, possible
-    )
+    best = evidence / precision
+    doubt = np.sqrt(_unrest(answers, errors / noise[rater], np.abs(best)) / precision)
+    return Consensus(best + answers.values.mean(), doubt, agreed, possible)
+
+
+def _unrest(answers: Answers, misfits: Array, extreme: Array) -> Array:
+    """How much more than usual each item's answers scatter. On most scales, extreme ones do."""
+    extreme = extreme - extreme[answers.items].mean()
+    given = extreme[answers.items]
+    expected = (1 + extreme * (given @ misfits) / (given @ given + 1e-9)).clip(0.2)
+    count = answers.per_item()
+    return np.where(count, (answers.per_item(misfits) + 3 * expected) / (count + 3), np.inf)
 
 
 def consensus(answers: Answers) -> Consensus:
@@ -102,7 +112,16 @@ def agreement(answers: Answers) -> float:
     return float(1 - np.mean(np.square(points - means).sum(1) * sizes / (sizes - 1)) / expected)
 
 
-def draw_reliability(answers: Answers, found: Consensus, rng: np.random.Generator) -> Array:
-    """Thompson sampling: ask the rater with the highest draw. Little-known raters draw widely."""
+def asks(
+    answers: Answers, found: Consensus, rng: np.random.Generator
+) -> Iterator[tuple[int, Array]]:
+    """The most doubtful items first, each with those who have not answered it, best first.
+
+    Raters are ranked by Thompson sampling, so the little-known ones get their turn.
+    """
     hits, tries = found.record(answers)
-    return rng.beta(1 + hits, 1 + np.maximum(tries - hits, 0))
+    counts = answers.per_item()
+    starts, by_item = np.cumsum(counts) - counts, answers.raters[np.argsort(answers.items)]
+    for item in np.lexsort((rng.random(len(counts)), -found.doubt, counts > 0)).tolist():
+        ranked = np.argsort(-rng.beta(1 + hits, 1 + np.maximum(tries - hits, 0)))
+        yield item, ranked[~np.isin(ranked, by_item[starts[item] :][: counts[item]])]

@@ -11,7 +11,7 @@ from demeanor.core.arrays import Array
 from demeanor.core.errors import InputError
 from demeanor.core.labels import LABEL_OF
 from demeanor.media.table import Row, folded, read_table
-from demeanor.raters.consensus import Answers, agreement, consensus, draw_reliability
+from demeanor.raters.consensus import Answers, agreement, asks, consensus
 
 Kind = Literal["labels", "ratings"]
 Rows = tuple[list[str], list[Sequence[Any]]]
@@ -106,10 +106,7 @@ class Panel:
 
     def asks(self) -> Iterator[tuple[str, str]]:
         """The most doubtful items first, each with the rater whom the bandit would ask."""
-        answers = self._answers
-        rng = np.random.default_rng(len(answers.values))
-        for item in np.argsort(-self._found.doubt, kind="stable"):
-            draws = draw_reliability(answers, self._found, rng)
-            draws[answers.raters[answers.items == item]] = -1
-            if draws.max() >= 0:
-                yield self.items[item], self.raters[draws.argmax()]
+        rng = np.random.default_rng(len(self._answers.values))
+        for item, raters in asks(self._answers, self._found, rng):
+            if len(raters):
+                yield self.items[item], self.raters[raters[0]]
