@@ -16,7 +16,7 @@ class InputError(DemeanorError):
         super().__init__(path, cause)
 
     def __str__(self) -> str:
-        return "{}: {}".format(*self.args)
+        return " ".join("{}: {}".format(*self.args).splitlines())
 
 
 class ModelError(DemeanorError):

@@ -94,7 +94,8 @@ def read_time(text: str) -> float | None:
     if not (match := _TIME.fullmatch(text.strip())):
         return None
     hours, minutes, seconds, power = (part.replace(",", ".") for part in match.groups(""))
-    return 3600 * int(hours or 0) + 60 * int(minutes or 0) + float(seconds + power)
+    total = 3600 * float(hours or 0) + 60 * float(minutes or 0) + float(seconds + power)
+    return total if math.isfinite(total) else None
 
 
 def read_span(text: str) -> Span:

@@ -3,12 +3,15 @@
 import io
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import time, timedelta
 from pathlib import Path
 from typing import Any
 
 from demeanor.core.errors import InputError
 from demeanor.core.limits import MAX_HOURS, MAX_TEXT_BYTES
+
+MOST_ROWS = 2**20
 
 
 def _shown(cell: Any) -> str:
@@ -24,16 +27,31 @@ def _shown(cell: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def sheets(path: Path) -> Iterator[Iterator[tuple[int, list[str]]]]:
+@contextmanager
+def _parsing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl passes on whatever a damaged part makes its code raise
+        raise InputError(path, "not a readable xlsx workbook") from error
+
+
+def _rows(path: Path, sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    with _parsing(path):
+        sheet.reset_dimensions()  # which some programs state wrongly
+        for line, row in enumerate(sheet.iter_rows(), 1):
+            if line > MOST_ROWS:
+                raise InputError(path, "has more rows than a workbook can")
+            yield line, [*map(_shown, row)]
+
+
+def sheets(path: Path) -> list[Iterator[tuple[int, list[str]]]]:
     from openpyxl import load_workbook
 
-    try:
+    with _parsing(path):
         with zipfile.ZipFile(path) as archive:
             if sum(part.file_size for part in archive.infolist()) > 4 * MAX_TEXT_BYTES:
                 raise InputError(path, "too large a workbook: save the table as CSV")
         book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise InputError(path, "not a readable xlsx workbook") from error
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # which some programs state wrongly
-        yield ((line, [*map(_shown, row)]) for line, row in enumerate(sheet.iter_rows(), 1))
+        return [_rows(path, sheet) for sheet in book.worksheets]

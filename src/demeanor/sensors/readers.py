@@ -148,9 +148,9 @@ def _table(path: Path) -> Signals:
     signals = []
     for name, kind in kinds.items():
         known = ~np.isnan(values := np.array(columns[name]))
-        if len(np.unique(times[known])) > 2:
-            spread = _spread(np.maximum.accumulate(times[known] - times.min()))
-            signals.append(Signal.sampled(kind, spread, values[known]))
+        forward = np.maximum.accumulate(times[known] - times.min())
+        if len(np.unique(forward)) > 2:
+            signals.append(Signal.sampled(kind, _spread(forward), values[known]))
     return Signals(signals, times.min() if dated else None)
 
 
