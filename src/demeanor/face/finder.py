@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -15,6 +15,7 @@ from demeanor.models.runtime import LiteNetwork
 SIZE = 192  # both networks' input
 GRID = 48  # the detector has one anchor per cell
 SURE = 0.55  # the detector's score from which a face is tried with the mesh
+CLOSE_UP = 0.4  # and for a face that fills the picture, where there is little to mistake for one
 SMALLEST = 18  # pixels; below this the mesh invents more than it sees
 SAME_PLACE = 0.45  # two faces whose centres are nearer than this many sides are one
 _OUTER_EYE_CORNERS = 33, 263
@@ -67,22 +68,19 @@ class FaceFinder:
             if face and all(face.square.distance(other) >= SAME_PLACE for other in taken):
                 found.append(face)
                 taken.append(face.square)
-        return found
+        return found if found or known else self._close_up(pixels)
 
     def find_in_picture(self, pixels: Array) -> list[Face]:
-        """Faces of any size. The detector needs room around a face, which a tight crop lacks."""
-        if found := self.find(pixels, levels=3):
-            return found
-        height, width, _ = pixels.shape
-        margin = max(height, width) // 2
-        hits = self._detect(
-            cv2.copyMakeBorder(pixels, *[margin] * 4, cv2.BORDER_REPLICATE), 0, 0, 4 * margin
-        )
-        for _, square in sorted(hits, key=lambda hit: -hit[0]):
-            moved = replace(square, x=square.x - margin, y=square.y - margin)
-            if face := self.follow(pixels, moved, settle=True):
-                return [face]
-        return []
+        """Faces of any size."""
+        return self.find(pixels, levels=3)
+
+    def _close_up(self, pixels: Array) -> list[Face]:
+        """A face that fills the picture, which the detector only sees with room around it."""
+        hits = self._detect(pixels, 0, 0, 3 * max(pixels.shape[:2]), CLOSE_UP)
+        if not hits:
+            return []
+        face = self.follow(pixels, max(hits, key=lambda hit: hit[0])[1], settle=True)
+        return [face] if face and face.square.side > 0.4 * min(pixels.shape[:2]) else []
 
     def follow(self, pixels: Array, square: Square, *, settle: bool = False) -> Face | None:
         """The face in or near `square`. Looks again if it has moved far, or is to `settle`."""
@@ -103,7 +101,9 @@ class FaceFinder:
         inside = 0 <= at.x < pixels.shape[1] and 0 <= at.y < pixels.shape[0]
         return face if inside and at.side >= SMALLEST else None
 
-    def _detect(self, pixels: Array, left: int, top: int, side: int) -> list[tuple[float, Square]]:
+    def _detect(
+        self, pixels: Array, left: int, top: int, side: int, sure: float = SURE
+    ) -> list[tuple[float, Square]]:
         part = pixels[top : top + side, left : left + side]
         width, height = (max(1, round(length * SIZE / side)) for length in part.shape[1::-1])
         canvas = np.full((SIZE, SIZE, 3), -1, np.float32)
@@ -112,7 +112,7 @@ class FaceFinder:
         canvas[y : y + height, x : x + width] = part * np.float32(2 / 255) - 1
         boxes, logits = self._detector(canvas)
         scores, hits = sigmoid(logits[:, 0]), []
-        for cell in np.flatnonzero(scores >= SURE):
+        for cell in np.flatnonzero(scores >= sure):
             dx, dy, w, h, right_x, right_y, left_x, left_y = boxes[cell, :8] * side / SIZE
             row, column = divmod(cell, GRID)
             square = Square(
