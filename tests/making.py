@@ -4,9 +4,11 @@ import csv
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+import httpx2
 import numpy as np
 from scipy.io import wavfile
 
@@ -68,3 +70,26 @@ def command(*arguments, **options):
         [sys.executable, "-m", "demeanor", *map(str, arguments)],
         capture_output=True, encoding="utf-8", check=False, **options,
     )  # fmt: skip
+
+
+@contextmanager
+def served(folder, *options):
+    arguments = [
+        sys.executable,
+        "-m",
+        "demeanor",
+        "serve",
+        "--no-browser",
+        "--port",
+        "0",
+        "--data",
+        folder,
+        *options,
+    ]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = re.search(r"http://[^/]+", process.stdout.readline())[0]
+            with httpx2.Client(base_url=address, trust_env=False, timeout=120) as client:
+                yield client
+        finally:
+            process.kill()

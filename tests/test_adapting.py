@@ -99,3 +99,10 @@ def test_a_raters_bias_is_taken_out_and_alpha_is_krippendorffs(tmp_path):
     found = np.array([row[1] for row in panel.consensus(tmp_path)[1]])
     assert np.abs(found - truth).mean() < np.abs(np.nanmean(grid, 0) - truth).mean() / 2
     assert panel.alpha == pytest.approx(krippendorff.alpha(grid, level_of_measurement="interval"))
+
+
+def test_a_profile_for_other_models_is_applied_with_a_note(sample):
+    profile = demeanor.adapt([Example(sample, "neutral", 0, 9)])
+    assert demeanor.with_profile(sample, profile).notes == []
+    adapted = demeanor.with_profile(sample, profile.changed(versions={"face": "older"}))
+    assert adapted.people[0].unadapted and "other models" in adapted.notes[0]

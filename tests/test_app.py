@@ -2,44 +2,17 @@
 
 import json
 import os
-import re
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
-import httpx2
 import pytest
-from making import ANSWER, HOSTILE, SAMPLE, sound, wav
+from making import ANSWER, HOSTILE, SAMPLE, served, sound, wav
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 PATIENCE = 120_000
-
-
-@contextmanager
-def served(folder, *options):
-    arguments = [
-        sys.executable,
-        "-m",
-        "demeanor",
-        "serve",
-        "--no-browser",
-        "--port",
-        "0",
-        "--data",
-        folder,
-        *options,
-    ]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            address = re.search(r"http://[^/]+", process.stdout.readline())[0]
-            with httpx2.Client(base_url=address, trust_env=False, timeout=120) as client:
-                yield client
-        finally:
-            process.kill()
 
 
 @pytest.fixture(scope="module")

@@ -98,3 +98,12 @@ def test_a_damaged_model_is_fetched_again_and_a_copied_one_is_not(index, tmp_pat
     assert (Store(tmp_path / "a").get(index.model) / "net.bin").read_bytes() == b"weights"
     Store(shutil.copytree(tmp_path / "a", tmp_path / "b")).get(index.model)
     assert index.downloads == 2
+
+
+def test_no_reading_depends_on_its_batch():
+    network = Network("face")
+    crops = np.random.default_rng(0).normal(130, 50, (5, 48, 48, 1)).astype(np.float32)
+    assert network.card["batched"]
+    assert network.many(crops)[3]["emotion"] == pytest.approx(
+        network(crops[3])["emotion"], abs=1e-5
+    )

@@ -6,6 +6,7 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+import cv2
 import jsonschema
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from PIL import Image
 
 import demeanor
 from demeanor.core.packets import SAMPLE_RATE, Sound
+from demeanor.core.span import tick
+from demeanor.media.recording import Recording
 from demeanor.pipeline.stream import observe
 
 SCHEMA = Path(__file__).parents[1] / "docs" / "result.schema.json"
@@ -165,3 +168,21 @@ def test_an_analysis_imports_no_training_library():
     assert "onnxruntime" in modules and not {"torch", "tensorflow", "demeanor.training"} & {
         *modules
     }
+
+
+def test_a_face_that_fills_the_frame_is_found(analyzer, sample, tmp_path):
+    x, y, width, height = (int(sample.faces[name][0]) for name in ("x", "y", "width", "height"))
+    tight = [cv2.resize(f[y : y + height, x : x + width], (224, 224)) for f in frames(0, 2)]
+    Image.fromarray(tight[0]).save(tmp_path / "a.png")
+    for path in tmp_path / "a.png", movie(tmp_path / "a.mp4", tight):
+        assert [person.summary.face.emotion for person in analyzer.analyze(path).people] == ["joy"]
+
+
+@pytest.mark.parametrize("between", [0, 3, 16])
+def test_every_moment_has_a_frame_however_the_video_is_coded(ffmpeg, between, tmp_path):
+    coding = ["-x264-params", f"bframes={between}:b-adapt=0:b-pyramid=none", "-t", "4"]
+    subprocess.run([ffmpeg, "-v", "error", "-i", SAMPLE, *coding, tmp_path / "a.mp4"], check=True)
+    with Recording(tmp_path / "a.mp4") as recording:
+        packets = list(recording.packets(10, lead=2))
+    assert [tick(p.time, 10) for p in packets if not isinstance(p, Sound)] == list(range(40))
+    assert [p.last for p in packets if isinstance(p, Sound)].count(True) == 1

@@ -1,9 +1,10 @@
 """Analyzing one recording, and working with its result."""
 
 import os
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from demeanor.core.errors import DemeanorError, InputError, needs_extra
 from demeanor.core.files import PathLike, readable
 from demeanor.core.limits import MAX_TEXT_BYTES
-from demeanor.core.options import Fusion, Options, SpeechModel
+from demeanor.core.options import Device, Fusion, Options, SpeechModel
 from demeanor.core.packets import Frame, Sound
 from demeanor.core.profile import Profile
 from demeanor.core.progress import Progress, silent
@@ -36,7 +37,8 @@ class Analyzer:
     """Analyzes one input after another, and keeps each model loaded from its first need.
 
     `models` is the folder for downloaded models, and `trained` are folders from `demeanor train`.
-    `threads` limits those that transcribe. `progress` is told how far the work has come.
+    `threads` limits those that decode and transcribe, and `device` is where Whisper runs.
+    `progress` is told how far the work has come.
     The other arguments are described by `Options`.
     """
 
@@ -52,6 +54,7 @@ class Analyzer:
         models: PathLike | None = None,
         trained: PathLike | Sequence[PathLike] = (),
         threads: int | None = None,
+        device: Device = "cpu",
         progress: Progress = silent,
     ) -> None:
         self.options = Options.checked(
@@ -61,7 +64,9 @@ class Analyzer:
         folders = [trained] if isinstance(trained, str | os.PathLike) else trained
         self.progress = progress
         store = Store(Path(models) if models else None, lambda *news: self.progress(*news))
-        self.toolkit = Toolkit(self.options, store, [Path(name) for name in folders], threads)
+        self.toolkit = Toolkit(
+            self.options, store, [Path(name) for name in folders], threads, device
+        )
 
     def analyze(
         self,
@@ -148,7 +153,8 @@ class Analyzer:
         lines = read_lines(file)
         spoken = any(line.name or line.span.end for line in lines)
         source = Source(path=source_path(file), kind="transcript" if spoken else "text")
-        return assemble(Observed(), source, self.toolkit, replace(given, lines=lines))
+        given = replace(given, lines=lines, told=partial(self.progress, file.name))
+        return assemble(Observed(), source, self.toolkit, given)
 
     def _picture(self, file: Path, picture: Frame, given: Given, stage: Path | None) -> Result:
         from demeanor.face.stage import FaceStage
@@ -167,12 +173,15 @@ class Analyzer:
         from demeanor.face.stage import frame_rate
         from demeanor.media.frames import one_opencv_thread
         from demeanor.media.recording import Recording
-        from demeanor.pipeline.stream import observe
+        from demeanor.pipeline.stream import LEAD, ahead, observe
         from demeanor.report.preview import recorded
 
-        def reported(packets: Iterable[Frame | Sound]) -> Generator[Frame | Sound, None, None]:
+        def reported(packets: Iterable[Frame | Sound]) -> Iterator[Frame | Sound]:
             for packet in packets:
-                self.progress(file.name, recording.duration, recording.declared)
+                if isinstance(packet, Frame):
+                    self.progress(file.name, packet.time, recording.declared)
+                elif not recording.video:
+                    self.progress(file.name, recording.duration, recording.declared)
                 yield packet
 
         with Recording(file) as recording, one_opencv_thread():
@@ -180,13 +189,15 @@ class Analyzer:
                 body, note = sensors.aligned(file, recording.started, recording.declared)
                 given = replace(given, sensors=body)
                 recording.notes += note
-            packets = reported(recording.packets(frame_rate(self.options.fps)))
+            packets = recording.packets(
+                frame_rate(self.options.fps), threads=self.toolkit.workers, lead=LEAD
+            )
             if stage:
                 streams = {"video": bool(recording.video), "sound": bool(recording.tracks)}
                 packets = recorded(packets, stage / folder.MOVIE, recording.declared, **streams)
-            with closing(packets):
+            with closing(packets), closing(ahead(packets)) as early:
                 observed = Observed.collect(
-                    observe(packets, self.toolkit, transcribe=not given.lines)
+                    observe(reported(early), self.toolkit, transcribe=not given.lines)
                 )
         notes = recording.notes
         if not observed.phrases:

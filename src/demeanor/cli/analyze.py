@@ -52,6 +52,7 @@ def analyze(
     subject: options.Subject = None,
     fusion: options.Fusion = "reliability",
     speech_model: options.SpeechModel = "base",
+    device: options.Device = "cpu",
     trained: options.Trained = None,
     workers: Annotated[
         int | None, Option(min=1, metavar="N", help="Files at once. Default: by the cores.")
@@ -72,7 +73,7 @@ def analyze(
             scheduler=scheduler, progress=progress, fps=fps, language=language, speakers=speakers,
             fusion=fusion, speech_model=speech_model, sensor_arousal=sensor_arousal, models=models,
             trained=trained or [], transcript=transcript, overlay=overlay, profile=profile,
-            subject=subject, sensors=sensors, offset=offset, rest=rest,
+            device=device, subject=subject, sensors=sensors, offset=offset, rest=rest,
         )  # fmt: skip
     for file, folder in study.folders.items() if len(study.folders) <= SHOWN else ():
         print(plain(file))

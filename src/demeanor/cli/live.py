@@ -33,6 +33,7 @@ def live(
     language: options.Language = None,
     fusion: options.Fusion = "reliability",
     speech_model: options.SpeechModel = "base",
+    device: options.Device = "cpu",
     trained: options.Trained = None,
     models: options.ModelsFolder = None,
 ) -> None:
@@ -54,7 +55,7 @@ def live(
         with progress_bar() as progress:
             run = api.live(
                 source, microphone=sound, paced=paced, keep=bool(out), with_sound=post_sound,
-                fps=fps, language=language, fusion=fusion, speech_model=speech_model,
+                fps=fps, language=language, fusion=fusion, speech_model=speech_model, device=device,
                 trained=trained or [], models=models, progress=progress,
             )  # fmt: skip
 

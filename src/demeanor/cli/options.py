@@ -14,6 +14,9 @@ SpeechModel = Annotated[
     str,
     typer.Option(metavar="SIZE", help="Whisper's: tiny, base, small, medium or large-v3-turbo."),
 ]
+Device = Annotated[
+    str, typer.Option("--device", metavar="KIND", help="cpu, or cuda to transcribe on a GPU.")
+]
 Fusion = Annotated[
     str,
     typer.Option(

@@ -22,6 +22,7 @@ def serve(
     browser: Annotated[bool, Option(help="Whether to open the app.")] = True,
     fusion: options.Fusion = "reliability",
     speech_model: options.SpeechModel = "base",
+    device: options.Device = "cpu",
     trained: options.Trained = None,
     models: options.ModelsFolder = None,
 ) -> None:
@@ -50,6 +51,7 @@ def serve(
         token,
         fusion=fusion,
         speech_model=speech_model,
+        device=device,
         trained=trained or [],
         models=models,
     )

@@ -8,6 +8,7 @@ from demeanor.core.errors import DemeanorError
 from demeanor.core.reading import Record
 
 SpeechModel = Literal["tiny", "base", "small", "medium", "large-v3-turbo"]
+Device = Literal["cpu", "cuda"]
 Learned = Literal["forest", "adaboost", "mlp", "features", "attention"]
 Fusion = Literal["reliability", "product", "sum", "vote", Learned]
 LEARNED: tuple[Learned, ...] = get_args(Learned)

@@ -26,6 +26,7 @@ class Sound:
     """The next stretch of sound. A source's stretches start at 0 and leave no gaps."""
 
     samples: Array  # (channels of every track, samples), float32 at SAMPLE_RATE
+    last: bool = False  # a source may say so, and then its speech need not wait for its frames
 
 
 @dataclass(frozen=True, slots=True)

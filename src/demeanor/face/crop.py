@@ -8,7 +8,7 @@ import numpy as np
 
 from demeanor.core.arrays import Array
 
-_LARGE = 300  # pixels
+_LARGE = 140  # pixels
 
 
 @dataclass(frozen=True, slots=True)

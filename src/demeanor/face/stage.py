@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -55,8 +55,12 @@ class _Track:
 
 
 class FaceStage:
-    def __init__(self, models: FaceModels, fps: float) -> None:
-        self._models, self._fps = models, fps
+    """Samples are held back until `batch` faces wait to be read, which is quicker than singly."""
+
+    def __init__(self, models: FaceModels, fps: float, batch: int = 0) -> None:
+        self._models, self._fps, self._batch = models, fps, batch
+        self._held: list[FaceSample] = []
+        self._unread: dict[int, Array] = {}  # crops, by their sample's place
         self._tracks: list[_Track] = []
         self._started = 0
         self._scene: Array | None = None
@@ -70,15 +74,24 @@ class FaceStage:
         self._search(frame, cut)
         reading = tick(frame.time, self._fps)
         read, self._last_reading = reading > self._last_reading, reading
-        return [self._observe(frame, track, read=read, cut=cut) for track in self._tracks]
+        for track in self._tracks:
+            self._observe(frame, track, read=read, cut=cut)
+        return self.flush() if len(self._unread) >= self._batch else []
+
+    def flush(self) -> list[FaceSample]:
+        samples, unread, self._held, self._unread = self._held, self._unread, [], {}
+        verdicts = self._models.expression()(list(unread.values())) if unread else []
+        for at, verdict in zip(unread, verdicts, strict=True):
+            samples[at] = replace(samples[at], expression=verdict)
+        return samples
 
     def still(self, frame: Frame) -> list[FaceSample]:
         """Every face in a picture, from left to right."""
         faces = sorted(self._models.finder.find_in_picture(frame.pixels), key=lambda f: f.square.x)
-        tracks = [self._start(face, 0.0) for face in faces]
-        for track in tracks:
-            track.print_due = math.inf
-        return [self._observe(frame, track, read=True, cut=False) for track in tracks]
+        for face in faces:
+            track = replace(self._start(face, 0.0), print_due=math.inf)
+            self._observe(frame, track, read=True, cut=False)
+        return self.flush()
 
     def _is_cut(self, pixels: Array) -> bool:
         tiny = cv2.resize(cv2.resize(pixels, (96, 54)), (32, 18), interpolation=cv2.INTER_AREA)
@@ -132,7 +145,7 @@ class FaceStage:
         track.print_due = frame.time + float(np.clip((frame.time - track.born) / 2, 0.25, 3))
         return faceprint
 
-    def _observe(self, frame: Frame, track: _Track, *, read: bool, cut: bool) -> FaceSample:
+    def _observe(self, frame: Frame, track: _Track, *, read: bool, cut: bool) -> None:
         face = track.face
         crop = expression_crop(frame.pixels, face.square)
         jumped = track.crop is not None and (cut or looks.likeness(track.crop, crop) < JUMP)
@@ -152,8 +165,10 @@ class FaceStage:
 
         corners = face.points[:, :2].clip(0, frame.pixels.shape[1::-1]) * frame.scale
         (left, top), (right, bottom) = corners.min(0), corners.max(0)
-        return FaceSample(
+        if read:
+            self._unread[len(self._held)] = crop
+        sample = FaceSample(
             track.number, frame.time, (left, top, right - left, bottom - top), pose, measures,
-            measures[_MOUTH], quality, self._models.expression()(crop) if read else None,
-            faceprint, change, thumbnail,
+            measures[_MOUTH], quality, None, faceprint, change, thumbnail,
         )  # fmt: skip
+        self._held.append(sample)

@@ -33,7 +33,7 @@ def _scores(name: str, reading: Reading | None) -> Array:
             reading.reliability,
         )
         if name in CHANNELS and reading.features:
-            second, _ = by_centres(_windows(reading).mean(0), _centres(name))
+            second = by_centres(_windows(reading).mean(0), _centres(name))
             scores[len(EMOTIONS) + 1 :][: len(second)] = second
     return scores
 

@@ -1,5 +1,6 @@
 """Decoding a video stream into upright frames at a chosen rate."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,7 @@ from demeanor.core.span import tick
 from demeanor.media.clock import Clock
 
 LONGEST_SIDE = 1920  # larger frames are shrunk to this as they are converted
+_REORDERED = 20  # packets; no codec stores a frame further from its neighbours
 
 
 @contextmanager
@@ -43,19 +45,23 @@ def upright(pixels: Array, frame: VideoFrame) -> Array:
 
 
 class FrameDecoder:
-    """Keeps the first frame of each 1/`rate` of a second, or every frame if `rate` is None."""
+    """Keeps one frame of each 1/`rate` of a second, or every frame if `rate` is None."""
 
-    def __init__(self, stream: VideoStream, origin: float, rate: float | None) -> None:
+    def __init__(
+        self, stream: VideoStream, origin: float, rate: float | None, threads: int
+    ) -> None:
         self.clock = Clock(origin)
         self.size: tuple[int, int] | None = None  # as displayed; known from the first frame
         self.stream, self._rate = stream, rate or 1000
-        self._step = 1 / float(stream.guessed_rate or stream.average_rate or 25)
+        self.step = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         self._aspect = float(stream.sample_aspect_ratio or 1)
         self._reformatter = VideoReformatter()
         self._last_tick = -1
         self._stored: tuple[int, int] | None = None
         self._packets_end = 0.0
+        self._claimed: deque[int] = deque(maxlen=_REORDERED)  # ticks that have their frame
         stream.codec_context.thread_type = "AUTO"
+        stream.codec_context.thread_count = threads
 
     @property
     def end(self) -> float:
@@ -64,16 +70,17 @@ class FrameDecoder:
     def _duration(self, timed: Packet | VideoFrame) -> float:
         if timed.duration and timed.time_base:
             return float(timed.duration * timed.time_base)
-        return self._step
+        return self.step
 
     def decode(self, packet: Packet) -> Iterator[Frame]:
         time, needed = self.clock.peek(packet), True
         if time is not None:
-            duration = self._duration(packet)
-            needed = tick(time, self._rate) != tick(time - max(duration, self._step), self._rate)
+            needed = tick(time, self._rate) not in self._claimed
+            self._claimed.append(tick(time, self._rate))
             if abs(time - self.clock.end) < 1:
-                self._packets_end = max(self._packets_end, time + duration)
-        # A frame that is not wanted, and that no other frame refers to, need not be decoded.
+                self._packets_end = max(self._packets_end, time + self._duration(packet))
+        # A frame that is not wanted, and that no other frame refers to, need not be decoded. Those
+        # that others do refer to come first in the file, so they are the ones that get wanted.
         self.stream.codec_context.skip_frame = "DEFAULT" if needed else "NONREF"
         for frame in self.stream.decode(packet):
             time = self.clock.place(frame, self._duration(frame))
@@ -86,8 +93,8 @@ class FrameDecoder:
         self._stored = self._stored or (round(frame.width * self._aspect), frame.height)
         scale = max(1.0, max(self._stored) / LONGEST_SIDE)
         width, height = (max(1, round(length / scale)) for length in self._stored)
-        pixels = self._reformatter.reformat(frame, width, height, "rgb24").to_ndarray()
-        pixels = upright(pixels, frame)
+        pixels = self._reformatter.reformat(frame, width, height, "rgb24", threads=1)
+        pixels = upright(pixels.to_ndarray(), frame)
         if self.size is None:
             self.size = self._stored if pixels.shape[1] == width else self._stored[::-1]
         return Frame(time, pixels, scale)

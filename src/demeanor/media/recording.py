@@ -1,7 +1,8 @@
 """A video or sound file as one stream of timed packets."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Generator, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -25,6 +26,8 @@ _FORMATS = (
     "aac,ac3,aiff,amr,ape,apng,asf,au,avi,caf,dss,dv,eac3,flac,flv,gif,h264,hevc,ivf,m4v,matroska,"
     "mov,mp3,mpeg,mpegts,mpegvideo,mxf,nistsphere,nut,ogg,rm,w64,wav,wtv,wv,yuv4mpegpipe"
 )
+SMALL_FRAME = 1280 * 720
+MOST_HELD = 50_000_000  # bytes of video that wait while the sound runs ahead
 _GUESSED_LENGTH = {"aac", "ac3", "eac3", "mp3"}  # from the bit rate, so no sign of a break
 _STREAM_OPTIONS = {
     "format_whitelist": f"{_FORMATS},hls,live_flv,mpjpeg,rtp,rtsp,sdp",
@@ -132,28 +135,51 @@ class Recording:
         self._container.close()
 
     def packets(
-        self, rate: float | None, *, frames: bool = True, sound: bool = True, block: int = BLOCK
-    ) -> Iterator[Frame | Sound]:
-        """Decode the file, once: `rate` frames a second, and all of the sound."""
-        video = FrameDecoder(self.video, self._origin, rate) if self.video and frames else None
+        self, rate: float | None, *, frames: bool = True, sound: bool = True, block: int = BLOCK,
+        threads: int = 0, lead: float = 0.0,
+    ) -> Generator[Frame | Sound]:  # fmt: skip
+        """Decode the file, once: `rate` frames a second, and all of the sound.
+
+        The sound runs up to `lead` seconds ahead of the frames. Its last stretch says so.
+        Without a number of `threads`, FFmpeg chooses.
+        """
+        video = None
+        if self.video and frames:  # several threads take more work in all, so only where it pays
+            threads = threads if _pixels(self.video) > SMALL_FRAME else (threads + 1) // 2
+            video = FrameDecoder(self.video, self._origin, rate, threads)
         tracks = self.tracks if sound else []
         audio = SoundDecoder(tracks, self._origin, block)
         damaged: list[float] = []
-        for packet in self._demux([*([video.stream] if video else []), *tracks]):
+        held: deque[av.Packet] = deque()  # of video, not yet decoded
+        held_bytes = 0
+
+        def decoded(
+            decoder: FrameDecoder | SoundDecoder, packet: av.Packet
+        ) -> Iterator[Frame | Sound]:
             try:
-                yield from (video if video and packet.stream is video.stream else audio).decode(
-                    packet
-                )
+                yield from decoder.decode(packet)
             except av.FFmpegError:
-                damaged.append(self.duration)
-            self.duration = max(video.end if video else 0, audio.end)
+                damaged.append(decoder.end)
+            self.duration = max(self.duration, decoder.end)
             self._check_length(self.duration)
+
+        for packet in self._demux([*([video.stream] if video else []), *tracks]):
+            if not video or packet.stream is not video.stream:
+                yield from decoded(audio, packet)
+                continue
+            held.append(packet)
+            held_bytes += packet.size
+            while held and (len(held) * video.step > lead * bool(tracks) or held_bytes > MOST_HELD):
+                held_bytes -= held[0].size
+                yield from decoded(video, held.popleft())
         yield from audio.flush()
+        while video and held:
+            yield from decoded(video, held.popleft())
         self.size = video.size if video else None
         if self.size is None and not audio.end:
             raise InputError(self.path, "damaged: none of its video or sound can be decoded")
         self.duration = max(video.end if video else 0, audio.end)
-        self._note_losses(damaged)
+        self._note_losses(sorted(damaged))
 
     def _demux(self, streams: list[av.stream.Stream]) -> Iterator[av.Packet]:
         """The packets up to the end or the first break, then one empty packet for each stream."""

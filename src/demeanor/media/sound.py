@@ -1,6 +1,7 @@
 """Decoding sound tracks into one gapless stream of 16 kHz channels."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from av.audio.frame import AudioFrame
@@ -85,14 +86,15 @@ class SoundDecoder:
 
     def decode(self, packet: Packet) -> Iterator[Sound]:
         self._tracks[packet.stream.index].decode(packet)
-        while min(queued := self._queued()) >= self._block or max(queued) >= MAX_LAG:
+        # More than a block, so that one is always left to be the last.
+        while min(queued := self._queued()) > self._block or max(queued) >= MAX_LAG:
             yield self._take(self._block)
 
     def flush(self) -> Iterator[Sound]:
         for track in self._tracks.values():
             track.resample(None)
         while left := max(self._queued(), default=0):
-            yield self._take(min(left, self._block))
+            yield replace(self._take(min(left, self._block)), last=left <= self._block)
 
     def _queued(self) -> list[int]:
         return [track.queued for track in self._tracks.values()]

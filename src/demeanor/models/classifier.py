@@ -4,25 +4,30 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from demeanor.core.arrays import Array, sigmoid, softmax
+from demeanor.core.arrays import Array, sigmoid, softmax, unit
 from demeanor.core.labels import Emotion
 from demeanor.core.reading import Verdict, affect
 from demeanor.models.runtime import Network
 
 
-def by_centres(features: Array, centres: Array) -> tuple[Array, Array]:
-    """A second classifier: each class's probability by its centre, and the distance to the nearest.
+def by_centres(features: Array, centres: Array) -> Array:
+    """A second classifier, among embeddings in which each class spreads alike in all directions."""
+    return softmax(-np.square(features[..., None, :] - centres).sum(-1) / 2)
 
-    Embeddings are scaled so that each class spreads alike in every direction.
+
+def centred(logits: Array) -> Array:
+    return logits - logits.mean(-1, keepdims=True)
+
+
+def strangeness(logits: Array, features: Array, known: Mapping[str, Array]) -> Array:
+    """The angle to the nearest class, and how far two classifiers disagree, on the last axis.
+
+    An angle, because a class shown faintly or strongly is no stranger for that.
     """
-    squares = np.square(features[..., None, :] - centres).sum(-1)
-    return softmax(-squares / 2), np.sqrt(squares.min(-1))
-
-
-def strangeness(features: Array, chances: Array, centres: Array) -> Array:
-    """The distance from every class, and how far the two classifiers disagree, on the last axis."""
-    second, distance = by_centres(features, centres)
-    return np.stack([distance, 1 - (second * chances).sum(-1)], -1)
+    origin = known["logits"].mean(0)
+    nearest = (unit(centred(logits) - origin) @ unit(known["logits"] - origin).T).max(-1)
+    second = by_centres(features, known["centres"])
+    return np.stack([np.arccos(nearest.clip(-1, 1)), 1 - (second * softmax(logits)).sum(-1)], -1)
 
 
 class Classifier:
@@ -34,11 +39,10 @@ class Classifier:
 
     def verdict(self, heads: Mapping[str, Array], *, training_priors: bool = False) -> Verdict:
         """Valence and arousal come from a head where the model has one, else from the classes."""
-        plain = softmax(heads["emotion"])
-        chances = plain if training_priors else softmax(heads["emotion"] + self._prior)
+        chances = softmax(heads["emotion"] + (0 if training_priors else self._prior))
         place = heads["affect"] if "affect" in heads else affect(self.labels, chances)
-        if not self._familiar:
+        if "cut" not in self._familiar:
             return Verdict(chances, place)
-        signs = strangeness(heads["features"], plain, self._familiar["centres"])
+        signs = strangeness(heads["emotion"], heads["features"], self._familiar)
         score = sigmoid(signs @ self._familiar["weights"] - self._familiar["cut"])
         return Verdict(chances, place, float(score), heads["features"])

@@ -1,13 +1,15 @@
-"""Running networks. Each call takes one input on one thread, so no result depends on a batch."""
+"""Running networks. Each call runs on one thread, and no result depends on a batch."""
 
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import Any
+
+import numpy as np
 
 from demeanor.core.arrays import Array
 from demeanor.core.errors import ModelError
@@ -48,8 +50,15 @@ class Network:
         self._outputs = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, item: Array) -> dict[str, Array]:
-        outputs = self._session.run(None, {"input": item[None]})
-        return {name: output[0] for name, output in zip(self._outputs, outputs, strict=True)}
+        return self._run(item[None])[0]
+
+    def many(self, items: Sequence[Array]) -> list[dict[str, Array]]:
+        """At once, if the model was exported for that."""
+        return self._run(np.array(items)) if self.card.get("batched") else [*map(self, items)]
+
+    def _run(self, batch: Array) -> list[dict[str, Array]]:
+        rows = zip(*self._session.run(None, {"input": batch}), strict=True)
+        return [dict(zip(self._outputs, row, strict=True)) for row in rows]
 
 
 @contextmanager
@@ -72,12 +81,14 @@ class LiteNetwork:
         from ai_edge_litert.interpreter import Interpreter
 
         self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
+        self._lock = Lock()  # an interpreter must serve one thread at a time
         with _without_greeting():
             self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
 
     def __call__(self, item: Array) -> list[Array]:
-        self._interpreter.set_tensor(self._input, item[None])
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+        with self._lock:
+            self._interpreter.set_tensor(self._input, item[None])
+            self._interpreter.invoke()
+            return [self._interpreter.get_tensor(index)[0] for index in self._outputs]

@@ -1,7 +1,7 @@
 """The steps that need the whole recording: who is who, and from that the result."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,7 +15,7 @@ from demeanor.core.span import Span
 from demeanor.core.table import Table
 from demeanor.face.shape import UNITS
 from demeanor.people.faces import FaceGroups, group_faces, may_be_one
-from demeanor.pipeline.hearing import Hearing, hear, language, read_stretch
+from demeanor.pipeline.hearing import Hearing, hear, language, read_stretches
 from demeanor.pipeline.sight import Sight
 from demeanor.pipeline.subject import Roll, WhoError
 from demeanor.pipeline.timeline import completed
@@ -31,6 +31,7 @@ class Given:
     profile: Profile | None = None
     sensors: Table | None = None
     subject: str | None = None  # whom the profile and the sensors belong to
+    told: Callable[[int, int], None] = lambda *_: None  # how many stretches are read, of how many
 
 
 @dataclass
@@ -136,7 +137,7 @@ def assemble(observed: Observed, source: Source, toolkit: Toolkit, given: Given)
     if len(fewer := _joined(faces, hearing.one_voice)) < len(faces):
         faces, hearing = fewer, hear(observed.phrases, given.lines, fewer, toolkit.options.speakers)
     face_ids, speaker_ids = _ids(faces, hearing)
-    read = [read_stretch(s, speaker_ids[s.speaker], hearing, toolkit) for s in hearing.stretches]
+    read = read_stretches(hearing, speaker_ids, toolkit, given.told)
     segments = [segment for segment, _ in read]
     everyone = sorted({*face_ids.values(), *speaker_ids.values()}, key=lambda id_: int(id_[1:]))
     names = dict.fromkeys(everyone) | {speaker_ids[s]: name for s, name in hearing.names.items()}

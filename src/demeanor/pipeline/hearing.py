@@ -1,7 +1,8 @@
 """A recording's speech, or a transcript's lines, as stretches by speaker with their readings."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,6 +19,7 @@ from demeanor.words.model import Meaning
 
 OVERLAP_SECONDS = 0.5  # of two voices at once, from which a segment is marked
 MADE_OUT = 0.5  # words that Whisper gives less on average are weak evidence
+TOGETHER = 64  # stretches that a thread reads at a time
 
 
 @dataclass
@@ -102,3 +104,20 @@ def read_stretch(
         intent=meaning.intent, acoustics=acoustics,
     )  # fmt: skip
     return segment, meaning.foreign
+
+
+def read_stretches(
+    hearing: Hearing, people: Mapping[int, str], toolkit: Toolkit, told: Callable[[int, int], None]
+) -> list[tuple[Segment, bool]]:
+    """`read_stretch` for all of them, on every core. `people` has each speaker's id."""
+
+    def some(first: int) -> list[tuple[Segment, bool]]:
+        stretches = hearing.stretches[first : first + TOGETHER]
+        return [read_stretch(s, people[s.speaker], hearing, toolkit) for s in stretches]
+
+    read: list[tuple[Segment, bool]] = []
+    with ThreadPoolExecutor(toolkit.workers, "demeanor-words") as pool:
+        for part in pool.map(some, range(0, len(hearing.stretches), TOGETHER)):
+            read += part
+            told(len(read), len(hearing.stretches))
+    return read

@@ -5,17 +5,34 @@ of threads transcribes meanwhile. Both keep a bounded state, and neither depends
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from typing import TypeVar
 
 from demeanor.core.observations import FaceSample, Heard, Wording
 from demeanor.core.packets import Frame, Phrase, Sound
+from demeanor.face.expression import BATCH
 from demeanor.face.stage import FaceStage
 from demeanor.pipeline.toolkit import Lazy, Toolkit
 from demeanor.speech.activity import PhraseCutter
 from demeanor.speech.language import LanguageVote
 from demeanor.speech.transcriber import fits
+
+T = TypeVar("T")
+LEAD = 60.0  # seconds by which a file's sound should run ahead, so that its speech is done in time
+
+
+def ahead(items: Iterator[T], count: int = 6) -> Generator[T]:
+    """The same items, made on a thread of their own, and up to `count` before they are needed."""
+    pool = ThreadPoolExecutor(1, "demeanor-decode")
+    try:
+        coming = deque(pool.submit(next, items, None) for _ in range(count))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, items, None))
+            yield item
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 class SpeechStage:
@@ -26,7 +43,7 @@ class SpeechStage:
         self._window: list[Phrase] = []
         self._jobs: deque[Future[list[Heard]]] = deque()
         self._vote: LanguageVote | None = None
-        self._heard = False
+        self._heard = self._warmed = False
 
     @property
     def waiting(self) -> float:
@@ -45,15 +62,21 @@ class SpeechStage:
     def feed(self, sound: Sound) -> Iterator[Heard]:
         self._heard = True
         self._gather(self.cutter().feed(sound.samples))
+        if sound.last:
+            self._finish()
         while self._jobs and (self._jobs[0].done() or len(self._jobs) > self._toolkit.workers + 1):
             yield from self._jobs.popleft().result()
 
     def flush(self) -> Iterator[Heard]:
-        self._gather(self.cutter().flush() if self._heard else ())
-        if self._window:
-            self._submit()
+        self._finish()
         while self._jobs:
             yield from self._jobs.popleft().result()
+
+    def _finish(self) -> None:
+        self._gather(self.cutter().flush() if self._heard else ())
+        self._heard = False
+        if self._window:
+            self._submit()
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
@@ -63,6 +86,15 @@ class SpeechStage:
             if not fits([*self._window, phrase]):
                 self._submit()
             self._window.append(phrase)
+            if not self._warmed:  # the models load while the first window fills
+                self._warmed = True
+                self._pool.submit(self._warm)
+
+    def _warm(self) -> None:
+        if self._transcribe:
+            self._toolkit.transcriber()
+        self._toolkit.voice()
+        self._toolkit.words()
 
     def _submit(self) -> None:
         self._vote = LanguageVote(self._vote, self._toolkit.options.language)
@@ -91,8 +123,9 @@ def observe(
     with closing(SpeechStage(toolkit, transcribe=transcribe)) as speech:
         for packet in packets:
             if isinstance(packet, Frame):
-                faces = faces or FaceStage(toolkit.faces(), toolkit.options.fps)
+                faces = faces or FaceStage(toolkit.faces(), toolkit.options.fps, BATCH)
                 yield from faces.feed(packet)
             else:
                 yield from speech.feed(packet)
+        yield from faces.flush() if faces else ()
         yield from speech.flush()

@@ -25,6 +25,7 @@ from demeanor.pipeline.summary import summarize
 SHORTEST = 0.75  # seconds; a silent face between two stretches of speech needs this long
 SEEN = 0.3  # a face that is in view for less of a segment says little about it
 BODY = 0.3  # the share of fused arousal that comes from the sensors, if asked for
+STALE = "The profile was fitted to other models than these. Make it again for a closer fit."
 
 
 def fused(
@@ -132,6 +133,14 @@ def _segment(
     return segment
 
 
+def _stale(result: Result) -> bool:
+    return any(
+        profile.versions.get(channel) != result.versions.get(channel)
+        for profile in result.profiles.values()
+        for channel in profile.channels
+    )
+
+
 def completed(result: Result, names: Mapping[str, str | None], method: Method) -> Result:
     """The result with its people, segments and timeline made anew from its speech and faces."""
     fps, duration = result.options.fps, result.source.duration
@@ -158,6 +167,7 @@ def completed(result: Result, names: Mapping[str, str | None], method: Method) -
         placed += zip(places, own, strict=True)
     placed.sort(key=lambda pair: (pair[1].start, pair[0]))
     return result.changed(
+        notes=[note for note in result.notes if note != STALE] + [STALE] * _stale(result),
         people=people,
         segments=[segment for _, segment in placed],
         faces=FaceTable.joined(tables),

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args
 
-from demeanor.core.errors import InputError, ModelError
+from demeanor.core.errors import DemeanorError, InputError, ModelError
 from demeanor.core.labels import CHANNELS
-from demeanor.core.options import LEARNED, Options
+from demeanor.core.options import LEARNED, Device, Options
 from demeanor.models.manifest import FACE_FINDER, SHIPPED, WHISPERS
 from demeanor.models.runtime import WEIGHTS, Network, read_card
 from demeanor.models.store import Store
@@ -28,6 +28,17 @@ MOST_WORKERS = 8  # each window in progress holds about 150 MB
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _usable(device: Device) -> Device:
+    if device not in get_args(Device):
+        raise DemeanorError(f"device: must be {' or '.join(get_args(Device))}")
+    if device == "cuda":
+        from ctranslate2 import get_cuda_device_count
+
+        if not get_cuda_device_count():
+            raise DemeanorError("device: no CUDA GPU was found; leave it out to use the CPU")
+    return device
 
 
 class Lazy(Generic[T]):
@@ -61,7 +72,9 @@ class Toolkit:
         store: Store,
         trained: Sequence[Path] = (),
         threads: int | None = None,
+        device: Device = "cpu",
     ) -> None:
+        self.device = _usable(device)
         self.options, self.store, self.trained = options, store, find_trained(trained)
         self.workers = min(threads or cores(), MOST_WORKERS)
         self.faces, self.vad, self.voice = Lazy(self._faces), Lazy(self._vad), Lazy(self._voice)
@@ -102,7 +115,11 @@ class Toolkit:
     def _transcriber(self) -> "Transcriber":
         from demeanor.speech.transcriber import Transcriber
 
-        return Transcriber(self.store.get(WHISPERS[self.options.speech_model]), self.workers)
+        size, language = self.options.speech_model, self.options.language
+        shorten = size == "base" and language in (None, "en")
+        return Transcriber(
+            self.store.get(WHISPERS[size]), self.workers, self.device, shorten=shorten
+        )
 
     def _voice(self) -> "VoiceModel":
         from demeanor.voice.model import VoiceModel

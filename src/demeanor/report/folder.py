@@ -1,5 +1,6 @@
 """A result's folder: writing it without harm to what is there, and reading it back."""
 
+import errno
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +21,7 @@ RESULT, REPORT, PEOPLE, SENSORS = "result.json", "report.html", "people", "senso
 MOVIE, PICTURE, OVERLAY = "preview.mp4", "preview.jpg", "overlay.mp4"
 STAMP = ".done"  # what the result was made from, so that a study need not make it again
 _SCRATCH = ".demeanor-"
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 def sweep(parent: Path) -> None:
@@ -57,6 +59,10 @@ def staged(folder: Path) -> Iterator[Path]:
             for path in sorted(files, key=lambda path: (path.name == STAMP, path.name == RESULT)):
                 (target := folder / path.relative_to(stage)).parent.mkdir(exist_ok=True)
                 path.replace(target)
+    except OSError as error:
+        if error.errno in _NO_ROOM or _SCRATCH in str(error.filename):  # no name that a user knows
+            raise OSError(error.errno, error.strerror, str(folder)) from error
+        raise
     finally:
         for parent in made:
             with suppress(OSError):  # it holds something by now

@@ -1,5 +1,6 @@
 """Transcribing phrases with Whisper, several to a window."""
 
+import math
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,12 +10,17 @@ from typing import Any
 import numpy as np
 
 from demeanor.core.observations import Word, Wording
+from demeanor.core.options import Device
 from demeanor.core.packets import SAMPLE_RATE, Phrase
 from demeanor.core.span import Span
 from demeanor.models.mel import HOP, log_mel
 
-WINDOW = 30  # seconds; Whisper's input, which costs the same however little of it is used
+WINDOW = 30  # seconds; Whisper's input
+# A shorter input costs far less. With these lengths Whisper base reads English as well as before;
+# other sizes and languages are known to suffer, and get the whole window.
+LEAST, SILENCE = 15, 5  # seconds: in all, and after the speech
 GAP = 0.2  # seconds of silence put between phrases, so that no word straddles two
+SLOWEST = 1.0  # words a second; fewer suggest that some were passed over
 RETRIES = 3
 Evidence = Mapping[str, float]  # for each language
 
@@ -29,6 +35,7 @@ class _Window:
     starts: list[float]  # of each phrase, in the window
     seconds: float
     encoded: Any
+    shortened: bool
 
 
 def _loops(tokens: Sequence[int]) -> bool:
@@ -40,22 +47,25 @@ def _loops(tokens: Sequence[int]) -> bool:
 class Transcriber:
     """Safe to call from `workers` threads at once."""
 
-    def __init__(self, folder: Path, workers: int) -> None:
+    def __init__(self, folder: Path, workers: int, device: Device, *, shorten: bool) -> None:
         from faster_whisper import WhisperModel
 
+        self._least = LEAST if shorten else WINDOW
         self._whisper = WhisperModel(
-            str(folder), device="cpu", compute_type="int8", cpu_threads=1, num_workers=workers
+            str(folder), device=device, compute_type="int8", cpu_threads=1, num_workers=workers
         )
 
     def __call__(
         self, phrases: Sequence[Phrase], choose_language: Callable[[Callable[[], Evidence]], str]
     ) -> list[Wording | None]:
         """What each phrase says; None for one that is not speech after all."""
-        window = self._encode(phrases)
+        window = self._encode(phrases, self._least)
         language = choose_language(lambda: self._evidence(window))
+        if language != "en" and window.shortened:
+            window = self._encode(phrases)
         return self._transcribe(window, language, RETRIES)
 
-    def _encode(self, phrases: Sequence[Phrase]) -> _Window:
+    def _encode(self, phrases: Sequence[Phrase], least: int = WINDOW) -> _Window:
         sound, starts, at = np.zeros(WINDOW * SAMPLE_RATE, np.float32), [], 0
         for phrase in phrases:
             # Each at the same level, so that a quiet speaker is not passed over.
@@ -63,8 +73,11 @@ class Transcriber:
             starts.append(at / SAMPLE_RATE)
             at += len(phrase.samples) + round(GAP * SAMPLE_RATE)
         mel = log_mel(sound[:at], self._whisper.model.n_mels)
-        mel = np.pad(mel, ((0, len(sound) // HOP - len(mel)), (0, 0)), constant_values=mel.min())
-        return _Window(phrases, starts, at / SAMPLE_RATE, self._whisper.encode(mel.T))
+        length = min(WINDOW, max(least, math.ceil(at / SAMPLE_RATE) + SILENCE))
+        missing = length * SAMPLE_RATE // HOP - len(mel)
+        mel = np.pad(mel, ((0, missing), (0, 0)), constant_values=mel.min())
+        encoded = self._whisper.encode(mel.T)
+        return _Window(phrases, starts, at / SAMPLE_RATE, encoded, length < WINDOW)
 
     def _evidence(self, window: _Window) -> Evidence:
         chances = self._whisper.model.detect_language(window.encoded)[0]
@@ -76,6 +89,9 @@ class Transcriber:
         count = len(window.phrases)
         if words is None:
             return [None] * count
+        paces = [len(some) / p.span.duration for some, p in zip(words, window.phrases, strict=True)]
+        if window.shortened and min(paces) < SLOWEST:
+            return self._transcribe(self._encode(window.phrases), language, retries)
         if not any(words) and count > 1:  # it got stuck: each half has less to trip on
             halves = window.phrases[: count // 2], window.phrases[count // 2 :]
             if retries:

@@ -3,14 +3,14 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from scipy.optimize import minimize
 
-from demeanor.core.arrays import Array, softmax
+from demeanor.core.arrays import Array
 from demeanor.core.errors import DemeanorError
 from demeanor.core.labels import CHANNELS, EMOTIONS, LABEL_OF, Channel, Emotion
 from demeanor.core.profile import Adjustment, Profile, log_odds
@@ -25,11 +25,9 @@ from demeanor.pipeline.editing import without_profiles
 from demeanor.pipeline.excerpt import Excerpt
 from demeanor.pipeline.subject import Roll
 
-BASELINE = 0.5  # the share of a person's offset at rest that carries over to other expressions
-HALF_KNOWN = 4.0  # seconds of rest after which that offset counts by half
-STIFFNESS = 6.0, 0.5  # against changes of the matrix and of the shift
-ANCHOR = 0.3  # the weight of a clear case of each class, which keeps unlabelled classes in place
-MOMENT = 3.0  # seconds; a longer example counts for more, by the root of its length
+MOMENT = 3.0  # seconds; a longer example counts as several
+HALF_KNOWN = 2.0  # moments after which a person's own way of showing a class counts by half
+RESTS = 0.4  # added to neutral's log odds, as people mostly rest
 
 
 @dataclass(frozen=True)
@@ -81,37 +79,36 @@ def _read(examples: Sequence[Example], channel: Channel) -> Iterator[tuple[Readi
             yield reading, [*reading.probabilities].index(example.emotion), seconds[channel]
 
 
+def _typical(channel: Channel, version: str, count: int) -> tuple[Array, Array]:
+    """Each class's usual log odds and their spread; a plain guess if the model is not ours."""
+    if (card := read_card(channel))["sha256"].startswith(version):
+        return np.array(card["typical"]["means"]), np.array(card["typical"]["spread"])
+    return log_odds(0.8 * np.eye(count) + 0.2 / count), np.eye(count)
+
+
 def _adjustment(examples: Sequence[Example], channel: Channel, version: str) -> Adjustment | None:
+    """Linear discriminants between the classes as this person shows them.
+
+    A class moves toward its own examples, and by part of what the others have moved.
+    """
     if not (found := list(_read(examples, channel))):
         return None
     readings, classes, seconds = zip(*found, strict=True)
-    labels, card = list(readings[0].probabilities), read_card(channel)
+    labels = list(readings[0].probabilities)
+    usual, spread = _typical(channel, version, count := len(labels))
     odds = log_odds(np.array([list(reading.probabilities.values()) for reading in readings]))
-    count, shift = len(labels), np.zeros(len(labels))
-    resting = np.array(seconds) * (np.array(classes) == labels.index("neutral"))
-    if resting.any() and "at_rest" in card and card["sha256"].startswith(version):
-        offset = np.average(odds, 0, resting) - card["at_rest"]
-        shift = -BASELINE * offset * resting.sum() / (resting.sum() + HALF_KNOWN)
-    start = np.c_[np.eye(count), shift]
-    if resting.all():
-        return Adjustment(labels=labels, matrix=np.eye(count).tolist(), shift=shift.tolist())
-
-    clear = log_odds(0.8 * np.eye(count) + 0.2 / count)
-    inputs = np.c_[np.r_[odds, clear], np.ones(len(odds) + count)]
-    targets = np.eye(count)[[*classes, *range(count)]]
-    weights = np.r_[np.sqrt(np.maximum(np.array(seconds) / MOMENT, 1)), [ANCHOR] * count][:, None]
-    stiffness = np.repeat(STIFFNESS, (count, 1))
-
-    def cost(flat: Array) -> tuple[float, Array]:
-        change = flat.reshape(start.shape)
-        chances = softmax(inputs @ (start + change).T)
-        value = -(weights * targets * np.log(chances + 1e-12)).sum()
-        slope = (weights * (chances - targets)).T @ inputs + stiffness * change
-        return value + (stiffness * change**2).sum() / 2, slope.ravel()
-
-    change = minimize(cost, np.zeros(start.size), jac=True, method="L-BFGS-B").x
-    fitted = (start + change.reshape(start.shape)).round(4)
-    return Adjustment(labels=labels, matrix=fitted[:, :-1].tolist(), shift=fitted[:, -1].tolist())
+    members = np.eye(count)[list(classes)].T * np.maximum(np.array(seconds) / MOMENT, 1)
+    moments = members.sum(1, keepdims=True)
+    known = moments / (moments + HALF_KNOWN)
+    moved = (members @ odds - moments * usual) / (moments + HALF_KNOWN)
+    own = usual + moved + (1 - known) * moved.sum(0) / (known.sum() + 1)
+    matrix = np.linalg.solve(spread + 0.1 * np.eye(count), own.T).T
+    shift = RESTS * (np.array(labels) == "neutral") - (matrix * own).sum(1) / 2
+    trust = moments.sum() / (moments.sum() + HALF_KNOWN)
+    matrix = trust * matrix + (1 - trust) * np.eye(count)
+    return Adjustment(
+        labels=labels, matrix=matrix.round(4).tolist(), shift=(trust * shift).round(4).tolist()
+    )
 
 
 def _weights(examples: Sequence[Example], profile: Profile) -> dict[Channel, float]:
@@ -167,6 +164,9 @@ def adapt(examples: Sequence[Example], kind: Literal["person", "setting"] = "per
     """Neutral examples give a baseline. Others also refit the channels' heads and their weights."""
     if not examples:
         raise DemeanorError("there is nothing to adapt to: give a neutral stretch or labels")
+    plain = {id(example.result): example.result for example in examples}
+    plain = {key: without_profiles(result) for key, result in plain.items()}
+    examples = [replace(example, result=plain[id(example.result)]) for example in examples]
     versions = {channel: examples[0].result.versions[channel] for channel in CHANNELS}
     if any(e.result.versions[channel] != v for e in examples for channel, v in versions.items()):
         raise DemeanorError("these results were made with different models: analyze them again")

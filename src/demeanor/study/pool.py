@@ -57,5 +57,7 @@ def outcomes(
             for task, listener in zip(tasks, progress, strict=True)
         }
         for future in as_completed(futures):
+            if future.cancelled():  # as Dask does to all of them when its scheduler goes away
+                raise DemeanorError(f"the cluster at {scheduler} was lost: run again to resume")
             task, error = futures[future], future.exception()
             yield task, Outcome(error=f"{task.file}: {error}") if error else future.result()

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import shutil
 import warnings
 from collections.abc import Sequence
@@ -12,7 +13,12 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.quantization import (
+    CalibrationDataReader,
+    QuantType,
+    quantize_dynamic,
+    quantize_static,
+)
 from scipy.optimize import minimize_scalar
 from torch import Tensor, nn
 
@@ -22,6 +28,7 @@ from demeanor.models.runtime import Network
 from demeanor.models.store import sha256
 
 log = logging.getLogger(__name__)
+_LARGE = re.compile(r"/(trunk|speaker)/")  # the layers that become int8
 PARITY = 0.98  # the least correlation of any int8 output with the original's
 
 
@@ -40,11 +47,38 @@ def _original(model: nn.Module, item: Array) -> dict[str, Array]:
         return {name: value[0].numpy() for name, value in model(torch.tensor(item)[None]).items()}
 
 
+class _Samples(CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, samples: Sequence[Array]) -> None:
+        self._inputs = ({"input": sample[None]} for sample in samples)
+
+    def get_next(self) -> dict[str, Array] | None:
+        return next(self._inputs, None)
+
+
+def _quantize(full: Path, small: Path, samples: Sequence[Array]) -> None:
+    """With `samples`, they fix each layer's scale, so that no result depends on its batch."""
+    graph = onnx.load(full).graph
+    weights = {tensor.name for tensor in graph.initializer}
+    # The heads are tiny and stay exact. Seven-bit weights cannot overflow on CPUs without VNNI.
+    trunk = [n.name for n in graph.node if _LARGE.search(n.name) and weights & {*n.input}]
+    how = {"per_channel": True, "reduce_range": True, "nodes_to_quantize": trunk}
+    if not trunk:
+        shutil.copy(full, small)
+    elif samples:
+        quantize_static(
+            full, small, _Samples(samples), op_types_to_quantize=["MatMul"],
+            activation_type=QuantType.QUInt8, **how,
+            extra_options={"OpTypesToExcludeOutputQuantization": ["MatMul"]},
+        )  # fmt: skip
+    else:
+        quantize_dynamic(full, small, ["MatMul", "Gather"], weight_type=QuantType.QInt8, **how)
+
+
 def export(
     model: nn.Module, name: str, out: Path, samples: Sequence[Array], card: dict[str, Any],
-    *, varies: bool = False,
+    *, varies: bool = False, batched: bool = False,
 ) -> Network:  # fmt: skip
-    """`samples` are real inputs. With `varies`, the exported model takes any length."""
+    """`samples` are real inputs. The model takes any length, or else may be given batches."""
     model.eval()
     expected = [_original(model, sample) for sample in samples]
     out.mkdir(parents=True, exist_ok=True)
@@ -54,19 +88,9 @@ def export(
         torch.onnx.export(
             model, (torch.tensor(samples[0])[None],), full, opset_version=20, dynamo=False,
             input_names=["input"], output_names=list(expected[0]),
-            dynamic_axes={"input": {1: "length"}} if varies else None,
+            dynamic_axes={"input": {1: "length"} if varies else {0: "batch"} if batched else {}},
         )  # fmt: skip
-        graph = onnx.load(full).graph
-        # The heads are tiny and stay exact. Seven-bit weights cannot overflow on CPUs without VNNI.
-        trunk = [node.name for node in graph.node if node.name.startswith("/trunk/")]
-        if trunk:
-            quantize_dynamic(
-                full, out / f"{name}.onnx", ["MatMul", "Gather"], per_channel=True,
-                reduce_range=True, weight_type=QuantType.QInt8, nodes_to_quantize=trunk,
-                extra_options={"MatMulConstBOnly": True},
-            )  # fmt: skip
-        else:
-            shutil.copy(full, out / f"{name}.onnx")
+        _quantize(full, out / f"{name}.onnx", samples if batched else ())
     like = {
         "shape": samples[0].shape, "dtype": str(samples[0].dtype),
         "low": float(samples[0].min()), "high": float(samples[0].max()),
@@ -76,7 +100,7 @@ def export(
         "input": like,
         "outputs": {k: v.ravel()[:128].astype(float).round(3).tolist() for k, v in answers.items()},
     }
-    network = write_card(name, out, {**card, "reference": reference})
+    network = write_card(name, out, {**card, "batched": batched, "reference": reference})
     actual = [network(sample) for sample in samples]
     parity = {}
     for head in expected[0]:

@@ -10,10 +10,10 @@ from torch import nn
 from demeanor.core.arrays import Array, softmax
 from demeanor.core.profile import log_odds
 from demeanor.core.reading import FEATURES
-from demeanor.models.classifier import strangeness
+from demeanor.models.classifier import centred, strangeness
 
 FLAGGED_SHARE = 0.02  # of held-out items of the trained classes
-STEEPNESS = 1.5
+STEEPNESS = np.array([2.0, 1.0])  # of the angle and the disagreement, in their own spreads
 
 
 def linear(weights: Array, bias: Array) -> nn.Linear:
@@ -33,14 +33,19 @@ def embedding(rows: Array, shares: Array) -> tuple[Array, Array, Array]:
     return weights, -weights @ reduced.mean_, centres @ even
 
 
-def familiar(features: Array, chances: Array, centres: Array) -> dict[str, Any]:
-    """The card's entry, from held-out items: both signs count alike, and few items are flagged."""
-    signs = strangeness(features, chances, centres)
+def familiar(logits: Array, features: Array, shares: Array, centres: Array) -> dict[str, Any]:
+    """The card's entry, from held-out items. Few of those are flagged."""
+    known = {"logits": shares.T @ centred(logits) / shares.sum(0)[:, None], "centres": centres}
+    signs = strangeness(logits, features, known)
     weights = STEEPNESS / signs.std(0)
-    cut = float(np.quantile(signs @ weights, 1 - FLAGGED_SHARE))
-    return {"centres": centres.round(3).tolist(), "weights": weights.round(3).tolist(), "cut": cut}
+    cut = np.quantile(signs @ weights, 1 - FLAGGED_SHARE)
+    entry = {**known, "weights": weights, "cut": cut}
+    return {name: np.round(np.float64(values), 3).tolist() for name, values in entry.items()}
 
 
-def at_rest(logits: Array, shares: Array) -> list[float]:
-    """How a typical neutral item reads, against which a profile sets a person's own."""
-    return log_odds(softmax(logits[shares.argmax(1) == 0])).mean(0).astype(float).round(3).tolist()
+def typical(logits: Array, shares: Array) -> dict[str, Any]:
+    """How each class usually reads, and how far items stray from that. Profiles start from it."""
+    odds, classes = log_odds(softmax(logits.astype(float))), shares.argmax(1)
+    means = np.array([odds[classes == at].mean(0) for at in range(shares.shape[1])])
+    spread = np.cov((odds - means[classes]).T)
+    return {"means": means.round(3).tolist(), "spread": spread.round(3).tolist()}

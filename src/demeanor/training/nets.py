@@ -1,4 +1,4 @@
-"""One transformer block, and the three general backbones loaded into it.
+"""One transformer block, and the general backbones loaded into it.
 
 Writing the block here keeps exported graphs small and lets one compiled block serve every layer.
 """
@@ -11,9 +11,17 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-DINO = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-WHISPER = "openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb"
+from demeanor.models.manifest import BACKBONE, WHISPERS, Download, Hub
+
+
+def _on_hub(model: Download) -> tuple[str, str]:
+    assert isinstance(model.source, Hub)
+    return model.source.repository, model.source.revision
+
+
+DINO, WHISPER = _on_hub(BACKBONE), _on_hub(WHISPERS["base"])
 MINILM = "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+ROBERTA = "FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b"
 Weights = dict[str, Tensor]
 
 
@@ -99,8 +107,9 @@ class PictureTrunk(nn.Module):
         """(batch, height, width, channels) to (batch, `width`)."""
         x = pictures.permute(0, 3, 1, 2)
         x = F.interpolate((x - 115) / 58, (self.side, self.side), mode="bilinear")
-        x = x.unflatten(3, (-1, 14)).unflatten(2, (-1, 14)).permute(0, 2, 4, 1, 3, 5)
-        x = self.stem(x.flatten(3).flatten(1, 2)) + self.places
+        grid, patch = self.side // 14, self.stem.in_features
+        x = x.reshape(-1, patch // 14**2, grid, 14, grid, 14).permute(0, 2, 4, 1, 3, 5)
+        x = self.stem(x.reshape(-1, grid**2, patch)) + self.places
         x = torch.cat([self.first.expand(x.shape[0], -1, -1), x], 1)
         for block in self.blocks:
             x = block(x)
@@ -146,27 +155,26 @@ class SoundTrunk(nn.Module):
 
 
 class TextTrunk(nn.Module):
-    """all-MiniLM-L6-v2, mean-pooled. Token 0 is padding."""
+    """all-MiniLM-L6-v2 or, to teach it, roberta-base; mean-pooled. Token 0 is padding."""
 
-    width = 384
-
-    def __init__(self) -> None:
+    def __init__(self, backbone: tuple[str, str] = MINILM) -> None:
         super().__init__()
-        weights = load_file(hub_file(MINILM))
-        self.words = nn.Embedding(30522, 384, _weight=weights["embeddings.word_embeddings.weight"])
-        self.words.requires_grad_(False)
-        places = weights["embeddings.position_embeddings.weight"][:128]
+        weights = {k.removeprefix("roberta."): v for k, v in load_file(hub_file(backbone)).items()}
+        depth, eps, first = (12, 1e-5, 2) if backbone == ROBERTA else (6, 1e-12, 0)
+        self.words = nn.Embedding.from_pretrained(weights["embeddings.word_embeddings.weight"])
+        self.width = self.words.embedding_dim
+        places = weights["embeddings.position_embeddings.weight"][first : first + 128]
         self.places = nn.Parameter(places + weights["embeddings.token_type_embeddings.weight"][0])
-        self.stem = nn.LayerNorm(384, 1e-12)
+        self.stem = nn.LayerNorm(self.width, eps)
         _copy(self.stem, weights, "embeddings.LayerNorm")
         self.blocks = nn.ModuleList(
-            Block(384, 12, 1e-12, norm_first=False).load(
+            Block(self.width, 12, eps, norm_first=False).load(
                 weights, f"encoder.layer.{layer}.", up="intermediate.dense", down="output.dense",
                 norm1="attention.output.LayerNorm", norm2="output.LayerNorm",
                 qkv="attention.self.query attention.self.key attention.self.value",
                 out="attention.output.dense",
             )
-            for layer in range(6)
+            for layer in range(depth)
         )  # fmt: skip
 
     def forward(self, ids: Tensor) -> Tensor:

@@ -65,6 +65,15 @@ def centred(crop: Array, size: int) -> Array:
     return Square(KEPT / 2, KEPT / 2, KEPT / MARGIN).cut(crop, size)
 
 
+def with_mouth_of(crop: Array, other: Array) -> Array:
+    """A portrait with the lips and jaw of another blended in, as speech might have moved them."""
+    y, x = np.mgrid[: len(crop), : len(crop)] / len(crop)
+    share = np.clip(4 * (1.1 - np.hypot((x - 0.5) / 0.27, (y - 0.8) / 0.19)), 0, 1)
+    inside = share > 0
+    matched = (other - other[inside].mean()) * crop.std() / (other.std() + 1) + crop[inside].mean()
+    return (crop + share * (matched - crop)).clip(0, 255).astype(np.uint8)
+
+
 def jittered(crop: Array, size: int, rng: np.random.Generator, strength: float = 1.0) -> Array:
     """As another camera, light and framing might have shown the face."""
     whole = len(crop)

@@ -47,7 +47,7 @@ class Scorer:
         if not (crops := face_crops(models.finder, content)):
             return None
         model, own = models.expression(), None
-        verdicts = [model(crop, training_priors=self.training_priors) for crop in crops]
+        verdicts = model(crops, training_priors=self.training_priors)
         if self.corpus == "fer2013" and "fer2013" in (heads := model.network(levelled(crops[0]))):
             own = _named(FER2013, softmax(heads["fer2013"]))
         valence, arousal = np.mean([v.affect for v in verdicts], 0)

@@ -17,7 +17,7 @@ from demeanor.voice.speaker import voiceprints
 STEP = round(VOICE_STEP * SAMPLE_RATE)
 CONTEXT = 32  # steps that the model hears at once, at most; as in training
 ENOUGH = 0.7  # seconds; less speech than this says little about tone
-TONE = ("emotion", "resting", "intensity", "features")  # the heads that speak of tone
+TONE = ("emotion", "plain", "resting", "intensity", "features")  # the heads that speak of tone
 _FRAMES = 5  # of the model's output in a step
 
 
@@ -41,6 +41,11 @@ def _frames(network: Network, samples: Array) -> dict[str, Array]:
         head: np.concatenate([p[head] for p in parts]).reshape(len(samples) // STEP, _FRAMES, -1)
         for head in parts[0]
     }
+
+
+def lifted(logits: Array, plain: Array) -> Array:
+    """With neutral raised, as far as the speech is more like ordinary talk than like acting."""
+    return logits + np.logaddexp(0, plain) * (np.arange(logits.shape[-1]) == 0)
 
 
 def _clarity(power: Array) -> float:
@@ -87,6 +92,8 @@ class VoiceModel(Classifier):
         if not (seconds := len(steps.times) * VOICE_STEP):
             return None
         heads = {name: values.mean(0) for name, values in steps.tone.items()}
+        if "plain" in heads and not training_priors:
+            heads["emotion"] = lifted(heads["emotion"], heads["plain"])
         verdict = self.verdict(heads, training_priors=training_priors)
         (valence, arousal), intensity = verdict.affect, None
         if "intensity" in heads:  # a class has one place on the plane, however strongly it is shown

@@ -3,12 +3,17 @@
 Every head answers frame by frame and is trained on the mean, so the product can read any stretch
 by averaging, once it knows where the turns are.
 
+Tuning suits the trunk to our corpora, and makes it worse on others. So the tone is read from an
+untouched copy of the backbone too, and the two count alike.
+
 Read speech never teaches the trunk or the tone. If it does, the model learns that all English but
-the actors' few sentences is neutral. Only a small linear correction learns from it, afterwards.
+the actors' few sentences is neutral. Only the small `plain` head learns from it, afterwards.
 """
 
 import logging
 from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,17 +25,21 @@ from sklearn.metrics import recall_score
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from demeanor.core.arrays import Array, sigmoid, softmax
+from demeanor.core.arrays import Array, sigmoid
 from demeanor.core.labels import EMOTIONS
+from demeanor.models.classifier import centred
 from demeanor.models.mel import HOP, log_mel
 from demeanor.training import clips
+from demeanor.training.cache import Table, cached
 from demeanor.training.clips import Clip
 from demeanor.training.export import calibrate, export
-from demeanor.training.features import at_rest, embedding, familiar, linear
+from demeanor.training.features import embedding, familiar, linear, typical
 from demeanor.training.loop import SEED, Schedule, fit
 from demeanor.training.metric import MarginLoss, equal_error_rate
 from demeanor.training.nets import SoundTrunk
 from demeanor.training.recipes.mouth import fit_mouth
+from demeanor.training.recipes.probe import fit_probe, side_by_side, untouched
+from demeanor.voice.model import lifted
 
 log = logging.getLogger(__name__)
 SCHEDULE = Schedule(steps=1650, rate=2.5e-4, layer_decay=0.7)
@@ -43,7 +52,10 @@ LABELS = EMOTIONS[:7]
 RESTING = ("neutral", "calm", "boredom")  # the corpora's kinds of what the product calls neutral
 VOICEPRINT = 128
 READ = "librispeech"
-PLAIN = 0.88  # the share of held-out read speech that must come out neutral
+PULL = 0.25  # the weight of read speech; with more, unfamiliar emotional speech turns neutral too
+# Against equal priors. Disgust is rare, and is what strange rooms and voices resemble.
+PRIOR_SHIFT = {"sadness": -0.2, "anger": -0.2, "fear": -0.3, "disgust": -0.9}
+TUNED, UNTOUCHED = np.s_[:512], np.s_[512:]  # of the states
 
 
 class VoiceNet(nn.Module):
@@ -61,31 +73,42 @@ class VoiceNet(nn.Module):
             nn.LayerNorm(512), nn.Linear(512, 64), nn.GELU(), nn.Linear(64, 1)
         )
         self.mouth = nn.Linear(3 * 512, 1, bias=False).requires_grad_(False)  # fitted afterwards
-        self.plain = linear(np.zeros((1, 512), np.float32), np.zeros(1, np.float32))  # so is this
-        self.fitted = nn.ModuleDict()  # heads on the tone's hidden layer, fitted afterwards too
         self.margin = MarginLoss(speakers, VOICEPRINT)
 
     def layers(self, mel: Tensor) -> tuple[Tensor, Tensor]:
         """The early layers side by side, which know more of sound than of emotion, and the last."""
         *early, last = self.trunk(mel)
-        return torch.cat([F.layer_norm(x, (512,)) for x in early], 2), last
+        return side_by_side(early), last
 
     def forward(self, mel: Tensor) -> dict[str, Tensor]:
         early, last = self.layers(mel)
         hidden = self.tone[:-1](last)
         tone = self.tone[-1](hidden).float()
-        state = F.layer_norm(last, (512,))
         return {
-            "emotion": tone[..., : len(LABELS)] + F.pad(self.plain(state), (0, len(LABELS) - 1)),
+            "emotion": tone[..., : len(LABELS)],
             "resting": tone[..., len(LABELS) :],
             "voiceprint": self.speaker(early.detach()).float(),
             "mouth": self.mouth(early).float(),
             "overlap": self.overlap(last).float(),
-            **(
-                {name: head(hidden) for name, head in self.fitted.items()}
-                or {"hidden": hidden, "state": state}
-            ),
+            "hidden": hidden,
+            "state": side_by_side([last]),
         }
+
+
+class Finished(nn.Module):
+    """The tuned network beside the untouched backbone, with the heads that are fitted to both."""
+
+    def __init__(self, tuned: VoiceNet) -> None:
+        super().__init__()
+        self.tuned, self.trunk, self.heads = tuned, SoundTrunk(depth=3), nn.ModuleDict()
+
+    def forward(self, mel: Tensor) -> dict[str, Tensor]:
+        found = self.tuned(mel)
+        hidden, states = found.pop("hidden"), [found.pop("state"), untouched(self.trunk, mel)]
+        if not self.heads:
+            return {"hidden": hidden, "states": torch.cat(states, 2)}
+        inputs = {"emotion": torch.cat(states, 2), "plain": states[0]}
+        return found | {name: head(inputs.get(name, hidden)) for name, head in self.heads.items()}
 
 
 def _number(label: str) -> int:
@@ -118,59 +141,81 @@ def _mel(clip: Clip) -> Array:
     return log_mel(clip.samples[: 320 * HOP])
 
 
-def _shares(some: list[Clip]) -> Array:
+def _shares(some: Sequence[Clip]) -> Array:
     return np.eye(len(LABELS))[[_number(clip.label) for clip in some]]
 
 
-def _means(model: VoiceNet, some: list[Clip]) -> dict[str, Array]:
+def means(network: Callable[[Tensor], dict[str, Tensor]], some: Sequence[Clip]) -> Table:
     """Each head's mean output for each clip."""
     with torch.inference_mode():
         rows = [
-            {k: v[0].mean(0) for k, v in model(torch.tensor(_mel(c))[None]).items()} for c in some
+            {head: x[0].mean(0) for head, x in network(torch.tensor(_mel(c))[None]).items()}
+            for c in some
         ]
     return {head: torch.stack([row[head] for row in rows]).numpy() for head in rows[0]}
 
 
-def _fit_plain(model: VoiceNet, some: list[Clip], found: dict[str, Array], dev: list[Clip]) -> None:
-    """The least correction of neutral's odds with which ordinary speech comes out neutral."""
-
-    def odds(logits: Array) -> Array:
-        return logits[:, 0] - logsumexp(logits[:, 1:], 1)
-
-    centre, spread = found["state"].mean(0), found["state"].std(0)
-    inputs, before = (found["state"] - centre) / spread, odds(found["emotion"])
-    neutral, read = _shares(some)[:, 0], np.array([clip.corpus == READ for clip in some])
-    held_out = _means(model, [clip for clip in dev if clip.corpus == READ])
-    for pull in 0.03 * 1.5 ** np.arange(12):
-        counts = np.where(read, pull, 1) / len(some)
-
-        def cost(weights: Array, counts: Array = counts) -> tuple[float, Array]:
-            after = before + inputs @ weights
-            value = counts @ (np.logaddexp(0, after) - neutral * after) + 0.005 * weights @ weights
-            return value, (counts * (sigmoid(after) - neutral)) @ inputs + 0.01 * weights
-
-        weights = minimize(cost, np.zeros(512), jac=True, method="L-BFGS-B").x / spread
-        logits = held_out["emotion"].copy()
-        logits[:, 0] += (held_out["state"] - centre) @ weights
-        log.info("pull %.2f: %.2f neutral", pull, share := np.mean(logits.argmax(1) == 0))
-        if share >= PLAIN:
-            break
-    model.plain = linear(weights[None], -(centre @ weights)[None])
+def drawn(pool: Sequence[Clip], rng: np.random.Generator) -> list[Clip]:
+    """The clips that heads are fitted to: not too many of any corpus, and a third degraded."""
+    counts, some = Counter[str](), []
+    for clip in (pool[at] for at in rng.permutation(len(pool))):
+        counts[clip.corpus] += 1
+        if counts[clip.corpus] <= max(500, 3500 * SHARE[clip.corpus]):
+            sound = clips.excerpt(clip, min(len(clip.samples), 320 * HOP), rng)
+            rough = rng.random() < 1 / 3
+            some.append(replace(clip, samples=clips.degraded(sound, pool, rng)) if rough else clip)
+    return some
 
 
-def _fit_heads(model: VoiceNet, some: list[Clip], hidden: Array) -> Array:
-    """Add the embedding, and intensity as CREMA-D's listeners rated it. Returns the centres."""
-    weights, bias, centres = embedding(hidden, _shares(some))
+def _varied(read: Sequence[Clip], pool: Sequence[Clip], rng: np.random.Generator) -> list[Clip]:
+    """Read speech in short pieces and other rooms and voices, to be less of an audiobook."""
+    some = []
+    for clip in (read[at] for at in rng.integers(len(read), size=400)):
+        sound = clips.excerpt(clip, rng.choice([128, 192, 256]) * HOP, rng, int(rng.integers(3)))
+        some.append(replace(clip, samples=clips.degraded(sound, pool, rng)))
+    return some
+
+
+def _fit_tone(some: Sequence[Clip], states: Array, dev: Sequence[Clip], held: Array) -> nn.Linear:
+    """A probe on each trunk, calibrated together on acted speech."""
+    acted, held_acted = (np.array([c.corpus != READ for c in part]) for part in (some, dev))
+    classes, people = _shares(some).argmax(1), np.array([clip.person for clip in some])
+    parts, bias = [], np.zeros(len(LABELS))
+    for columns in TUNED, UNTOUCHED:
+        part, own = fit_probe(states[acted, columns], classes[acted], people[acted])
+        spread = centred(held[:, columns] @ part.T + own).std()
+        parts.append(part / spread)
+        bias += own / spread
+    head = linear(np.hstack(parts), bias)
+    calibrate(head, head(torch.tensor(held[held_acted])), _shares(dev)[held_acted])
+    return head
+
+
+def _fit_plain(some: Sequence[Clip], states: Array, logits: Array) -> nn.Linear:
+    """A head that raises neutral's odds for ordinary speech. It cannot lower them."""
+    centre, spread = states[:, TUNED].mean(0), states[:, TUNED].std(0)
+    inputs, neutral = (states[:, TUNED] - centre) / spread, _shares(some)[:, 0]
+    before = logits[:, 0] - logsumexp(logits[:, 1:], 1)
+    counts = np.array([PULL if clip.corpus == READ else 1 for clip in some]) / len(some)
+
+    def cost(weights: Array) -> tuple[float, Array]:
+        after = before + np.logaddexp(0, plain := inputs @ weights)
+        value = counts @ (np.logaddexp(0, after) - neutral * after) + 0.002 * weights @ weights
+        slope = counts * (sigmoid(after) - neutral) * sigmoid(plain)
+        return value, slope @ inputs + 0.004 * weights
+
+    weights = minimize(cost, np.zeros(len(centre)), jac=True, method="L-BFGS-B").x / spread
+    return linear(weights[None], -(centre @ weights)[None])
+
+
+def _fit_intensity(some: Sequence[Clip], hidden: Array) -> nn.Linear:
+    """As CREMA-D's listeners rated it."""
     rated = np.array([np.nan if c.label in RESTING else c.intensity for c in some])
     known = ~np.isnan(rated)
     ridge = RidgeCV(np.logspace(0, 4, 9)).fit(hidden[known], rated[known])
     said = ridge.predict(hidden[known])
     gain = 1.5 / said.std()  # so that its sigmoid spreads emotional speech evenly from 0 to 1
-    model.fitted["features"] = linear(weights, bias)
-    model.fitted["intensity"] = linear(
-        gain * ridge.coef_[None], gain * (ridge.intercept_ - said.mean())[None]
-    )
-    return centres
+    return linear(gain * ridge.coef_[None], gain * (ridge.intercept_ - said.mean())[None])
 
 
 def all_clips(data: Path, work: Path) -> list[Clip]:
@@ -230,7 +275,7 @@ def train(data: Path, work: Path, out: Path) -> None:
     dev = [clip for clip in every if clip.split == "dev"][::3]
 
     def validate() -> dict[str, float]:
-        outputs, scores = _means(model, dev), {}
+        outputs, scores = means(model, dev), {}
         for corpus in sorted({clip.corpus for clip in dev}):
             rows = [i for i, clip in enumerate(dev) if clip.corpus == corpus]
             truth = [_number(dev[i].label) for i in rows]
@@ -245,19 +290,29 @@ def train(data: Path, work: Path, out: Path) -> None:
     model.requires_grad_(False)
     weights = fit_mouth(lambda mel: model.layers(torch.tensor(mel)[None])[0][0].numpy(), data, work)
     model.mouth.weight.data = torch.tensor(weights).float()[None]
-    rng, read = np.random.default_rng(SEED), corpus_of == READ
-    acted = rng.choice(len(pool), 2200, replace=False, p=chances * ~read / chances[~read].sum())
-    drawn = [pool[i] for i in (*acted, *rng.permutation(np.flatnonzero(read))[:500])]
-    found = _means(model, drawn)
-    _fit_plain(model, drawn, found, [clip for clip in every if clip.split == "dev"])
-    centres = _fit_heads(model, drawn, found["hidden"])
-    held_out = _means(model, dev)
-    both = nn.ModuleList([model.tone[-1], model.plain])
-    logits = calibrate(both, held_out["emotion"], _shares(dev)) * held_out["emotion"]
+    whole, rng = Finished(model).eval(), np.random.default_rng(SEED)
+    some = drawn(pool, rng)
+    some += _varied([clip for clip in pool if clip.corpus == READ], pool, rng)
+    found = cached(work / "voice-states.npz", lambda: means(whole, some))
+    held = cached(work / "voice-dev-states.npz", lambda: means(whole, dev))
+    tone = _fit_tone(some, found["states"], dev, held["states"])
+    shift = np.array([PRIOR_SHIFT.get(label, 0) for label in LABELS])
+    plain = _fit_plain(some, found["states"], tone(torch.tensor(found["states"])).numpy() + shift)
+    logits = tone(torch.tensor(held["states"])).numpy()
+    usual = lifted(logits, plain(torch.tensor(held["states"][:, TUNED])).numpy()) + shift
+    weights, bias, centres = embedding(found["hidden"], _shares(some))
+    whole.heads.update(
+        {"emotion": tone, "plain": plain, "features": linear(weights, bias),
+         "intensity": _fit_intensity(some, found["hidden"])}
+    )  # fmt: skip
+    acted = [clip.corpus != READ for clip in dev]
     card = {
-        "at_rest": at_rest(logits, _shares(dev)),
+        "typical": typical(usual[acted], _shares(dev)[acted]),
         "labels": LABELS,
         "resting": RESTING,
-        "familiar": familiar(held_out["features"], softmax(logits), centres),
+        "prior_shift": shift.tolist(),
+        "familiar": familiar(
+            usual - shift, held["hidden"] @ weights.T + bias, _shares(dev), centres
+        ),
     }
-    export(model, "voice", out, [_mel(clip) for clip in dev[::12]], card, varies=True)
+    export(whole, "voice", out, [_mel(clip) for clip in dev[::24]], card, varies=True)

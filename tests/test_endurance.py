@@ -1,0 +1,84 @@
+"""When the machine lets it down: one clear line, earlier results intact, and the next run works."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+from making import SAMPLE, command
+
+import demeanor
+from demeanor.models.manifest import FACE_FINDER
+from demeanor.models.store import Store
+
+
+def files_in(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def is_one_line(run, *words):
+    lines = run.stderr.splitlines()
+    return run.returncode == 1 and len(lines) == 1 and all(word in lines[0] for word in words)
+
+
+@pytest.fixture
+def out(sample_folder, tmp_path):
+    """A folder that holds the sample's result."""
+    shutil.copytree(sample_folder, tmp_path / "out" / SAMPLE.name)
+    return tmp_path / "out"
+
+
+@pytest.mark.parametrize("room", [1000, 60_000, 250_000])
+def test_a_full_disk(out, room):
+    resource = pytest.importorskip("resource")
+    before = files_in(out)
+    run = command(
+        "analyze", SAMPLE, "--out", out,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )  # fmt: skip
+    assert is_one_line(run, "File too large", str(out)), run.stderr
+    assert files_in(out) == before
+
+
+def test_a_folder_that_cannot_be_written(out):
+    blocked = out / SAMPLE.name / "result.json" / "deeper"  # which even root cannot make
+    before = files_in(out)
+    assert is_one_line(command("analyze", SAMPLE, "--out", blocked), "result.json")
+    assert files_in(out) == before
+
+
+def test_no_network_and_a_damaged_model(tmp_path):
+    shutil.copytree(Store().get(FACE_FINDER), damaged := tmp_path / "models" / FACE_FINDER.name)
+    (damaged / "face_landmark.tflite").write_bytes(b"cut short")
+    with socket.socket() as closed:  # bound, but nobody listens
+        closed.bind(("127.0.0.1", 0))
+        index = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        run = command(
+            "analyze", SAMPLE, "--out", tmp_path / "out", "--models", damaged.parent,
+            env=os.environ | {"PIP_INDEX_URL": index, "HF_ENDPOINT": index, "NO_PROXY": "*"},
+        )  # fmt: skip
+    assert is_one_line(run, FACE_FINDER.name, "damaged"), run.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_kill_at_any_moment(out):
+    arguments = ["analyze", SAMPLE, "--out", out, "--fps", "4"]
+    for pattern in ".demeanor-*", ".demeanor-*/result/*.mp4", ".demeanor-*/result/*.csv":
+        old = set(out.glob(pattern))
+        with subprocess.Popen([sys.executable, "-m", "demeanor", *arguments]) as process:
+            while process.poll() is None and set(out.glob(pattern)) <= old:
+                time.sleep(0.001)
+            process.kill()
+        assert demeanor.load(out / SAMPLE.name).people
+    assert command(*arguments).returncode == 0
+    assert demeanor.load(out / SAMPLE.name).options.fps == 4
+    assert not list(out.glob(".demeanor-*"))
+
+
+def test_a_gpu_that_is_not_there_is_refused(tmp_path):
+    hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    run = command("analyze", SAMPLE, "--out", tmp_path, "--device", "cuda", env=hidden)
+    assert is_one_line(run, "no CUDA GPU")
