@@ -83,11 +83,11 @@ def warm(name, work, rounds):
 
 def interfaces(*_):
     """With the models loaded."""
+    row("command, the sample", SAMPLE, 3)
     analyzer = demeanor.Analyzer()
     warm("Python, a sentence", lambda: analyzer.analyze_text(SENTENCE), 50)
     warm("Python, the sample", lambda: analyzer.analyze(SAMPLE), 3)
     warm("live, the sample unpaced", lambda: list(analyzer.live(SAMPLE, paced=False)), 3)
-    row("command, the sample", SAMPLE, 3)
     serve = [sys.executable, "-m", "demeanor", "serve", "--no-browser", "--port", "0", "--data"]
     with scratch() as jobs, subprocess.Popen([*serve, jobs], stdout=subprocess.PIPE) as server:
         address = re.search(r"http://[^/]+", server.stdout.readline().decode())[0]
@@ -110,9 +110,9 @@ def hours(data, _):
         short = recording(data, folder, 720)
         ffmpeg("-stream_loop", "9", "-i", short, "-c", "copy", long := folder / "long.mp4")
         for minutes, path in (12, short), (120, long):
-            seconds, peak = timed("analyze", path, "--out", folder)
+            seconds, peak = timed("analyze", path, "--out", folder / "out")
             print(f"{minutes} minutes: {seconds / minutes:.2f} s each, {peak:.0f} MB", flush=True)
-        report = folder / long.name / "report.html"
+        report = folder / "out" / long.name / "report.html"
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             start = time.perf_counter()

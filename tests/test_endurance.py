@@ -9,6 +9,7 @@ import time
 
 import pytest
 from making import SAMPLE, command
+from PIL import Image
 
 import demeanor
 from demeanor.models.manifest import FACE_FINDER
@@ -82,3 +83,21 @@ def test_a_gpu_that_is_not_there_is_refused(tmp_path):
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     run = command("analyze", SAMPLE, "--out", tmp_path, "--device", "cuda", env=hidden)
     assert is_one_line(run, "no CUDA GPU")
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "limit"),
+    [
+        ("a.txt", lambda path: path.write_text("a\n" * 600_000), "500,000 lines"),
+        ("a.txt", lambda path: path.write_text("a" * 51_000_000), "50 MB"),
+        ("a.png", lambda path: Image.new("1", (15_000, 15_000)).save(path), "210 megapixels"),
+    ],
+)
+def test_input_past_a_limit_is_refused_in_little_memory(tmp_path, name, make, limit):
+    resource = pytest.importorskip("resource")
+    make(tmp_path / name)
+    run = command(
+        "analyze", name, cwd=tmp_path, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (500_000_000,) * 2),
+    )  # fmt: skip
+    assert is_one_line(run, name, limit), run.stderr

@@ -123,7 +123,7 @@ class Analyzer:
         """Analyze one person's text, with a segment for each line."""
         if len(text) > MAX_TEXT_BYTES:
             raise InputError("the text", f"more than {MAX_TEXT_BYTES // 10**6} MB, the limit")
-        lines = plain_lines(text.encode(errors="replace").decode())
+        lines = plain_lines(text.encode(errors="replace").decode(), "the text")
         return assemble(Observed(), Source(path=None, kind="text"), self.toolkit, Given(lines))
 
     def live(self, source: "Origin" = None, **how: Any) -> "Live":

@@ -43,6 +43,7 @@ def serve(
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listening = socket.create_server((host, port), family=family, backlog=512)
+        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or answers wait 40 ms
     except OSError as error:
         raise DemeanorError(f"cannot listen on port {port}: {one_line(error)}") from error
     folder = data or user_data_path("demeanor") / "jobs"

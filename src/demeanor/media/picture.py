@@ -1,5 +1,6 @@
 """Still pictures, upright and in RGB."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,10 @@ _TOO_LARGE = f"larger than {MAX_PICTURE_PIXELS // 10**6} megapixels, the limit"
 def read_picture(path: Path, longest_side: int = LONGEST_SIDE) -> Frame | None:
     """The picture, or None if the file holds something else, such as an animation."""
     try:
-        with Image.open(path, formats=_FORMATS) as image:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path, formats=_FORMATS) as image,
+        ):
             if image.format in ("GIF", "PNG") and getattr(image, "is_animated", False):
                 return None
             if image.width * image.height > MAX_PICTURE_PIXELS:

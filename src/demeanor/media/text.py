@@ -4,12 +4,13 @@ import html
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import charset_normalizer
 
 from demeanor.core.errors import InputError
-from demeanor.core.limits import MAX_HOURS, MAX_TEXT_BYTES
+from demeanor.core.limits import MAX_HOURS, MAX_LINES, MAX_TEXT_BYTES
 from demeanor.core.observations import Line
 from demeanor.core.span import Span
 
@@ -24,6 +25,7 @@ _MARKUP = re.compile(
     r"</?(?:[biucv]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE
 )
 _NAMED = re.compile(r"(?:- ?|>> ?)?([^\s:!?\"][^:!?\"]{0,59}?) ?(?:: |\uff1a)\s*(\S.*)")
+_FILLED = re.compile(r"\S[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*")  # a line that is not empty
 _WEBVTT_BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 
 
@@ -41,20 +43,26 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 def read_lines(path: Path) -> list[Line]:
     """A transcript's cues in order of time, or each line of plain text."""
     text = read_text(path)
-    rows = [" ".join(row.split()) for row in text.splitlines()]
+    rows = _rows(text, path)
     if any(_TIMING.fullmatch(row) for row in rows):
         lines = _cues(path, rows)
     elif path.suffix.lower() in TIMED_SUFFIXES:
         raise InputError(path, "holds no cue with times like 00:00:01.000 --> 00:00:04.000")
     else:
-        lines = plain_lines(text)
+        lines = plain_lines(text, path)
     if not lines:
         raise InputError(path, "holds no text")
     return _named(lines)
 
 
-def plain_lines(text: str) -> list[Line]:
-    return [Line(UNTIMED, " ".join(row.split())) for row in text.splitlines() if row.strip()]
+def _rows(text: str, name: Path | str) -> list[str]:
+    if next(islice(_FILLED.finditer(text), MAX_LINES, None), None):
+        raise InputError(name, f"more than {MAX_LINES:,} lines, the limit")
+    return [" ".join(row.split()) for row in text.splitlines()]
+
+
+def plain_lines(text: str, name: Path | str) -> list[Line]:
+    return [Line(UNTIMED, row) for row in _rows(text, name) if row]
 
 
 def _seconds(stamp: str) -> float:

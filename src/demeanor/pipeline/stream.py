@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from importlib import import_module
 from typing import TypeVar
 
 from demeanor.core.observations import FaceSample, Heard, Wording
@@ -85,6 +86,7 @@ class SpeechStage:
         for phrase in phrases:
             if not fits([*self._window, phrase]):
                 self._submit()
+                self._pool.submit(import_module, "scipy.cluster.hierarchy")  # slow, and needed last
             self._window.append(phrase)
             if not self._warmed:  # the models load while the first window fills
                 self._warmed = True
