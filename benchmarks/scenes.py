@@ -88,7 +88,7 @@ def conversation(speakers, rng, seconds=60):
 @cache
 def frames(path):
     with Recording(path) as recording:
-        packets = list(recording.packets(RATE, sound=False))
+        packets = list(recording.packets(None, sound=False))
     times = [packet.time for packet in packets]
     shown = np.searchsorted(times, np.arange(0, recording.duration - 0.05, 1 / RATE) + 0.01) - 1
     height, width, _ = packets[0].pixels.shape

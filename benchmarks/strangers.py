@@ -78,9 +78,9 @@ def languages(data, split):
             heard.append(result.source.language == code)
             if result.people and (words := result.people[0].summary.words):
                 read.append((item.label, words.emotion))
-        right = np.mean([truth == said for truth, said in read])
+        right = sum(truth == said for truth, said in read)
         print(
-            f"{code}: language {np.mean(heard):.0%}, read {len(read)}, of those right {right:.0%}"
+            f"{code}: language {np.mean(heard):.0%}, read {len(read)}, of those right {right}"
         )
     clips = [item for item in speech.emodb(data / "emodb") if item.split == split][::3]
     results = [analyzer.analyze(item.content) for item in clips]
