@@ -1,7 +1,8 @@
 """The tools that users join by hand, timed with their models loaded. speed.py calls this.
 
-It needs an environment of its own, with `fer`, `faster-whisper` and `transformers`. The general
-wav2vec2-base and roberta-base stand in for their tunings on emotion, which cost the same.
+It needs an environment of its own, with `fer`, `faster-whisper`, `transformers` and, for `fer`,
+`setuptools<80`. The general wav2vec2-base and roberta-base stand in for their tunings on emotion,
+which cost the same.
 """
 
 import sys
@@ -15,7 +16,7 @@ from fer.fer import FER
 from transformers import AutoModel, AutoTokenizer
 
 recording, whisper_folder = sys.argv[1:]
-faces = FER(mtcnn=True)
+faces = FER()
 whisper = WhisperModel(whisper_folder, compute_type="int8", cpu_threads=2)
 tone = AutoModel.from_pretrained("facebook/wav2vec2-base-960h")
 words = AutoModel.from_pretrained("FacebookAI/roberta-base")

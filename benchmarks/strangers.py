@@ -79,9 +79,7 @@ def languages(data, split):
             if result.people and (words := result.people[0].summary.words):
                 read.append((item.label, words.emotion))
         right = sum(truth == said for truth, said in read)
-        print(
-            f"{code}: language {np.mean(heard):.0%}, read {len(read)}, of those right {right}"
-        )
+        print(f"{code}: language {np.mean(heard):.0%}, read {len(read)}, of those right {right}")
     clips = [item for item in speech.emodb(data / "emodb") if item.split == split][::3]
     results = [analyzer.analyze(item.content) for item in clips]
     words = [p.summary.words.emotion for r in results for p in r.people if p.summary.words]

@@ -49,7 +49,7 @@ def recorded(
         shrink = min(1, math.sqrt(PIXELS / (width * height)))
         size = round(width * shrink), round(height * shrink)
     minutes = (duration or 0) / 60
-    rate = float(np.clip(100 / max(minutes, 1), 0.5, 10))
+    rate = 10 if minutes < 2 else float(np.clip(100 / minutes, 0.5, 5))
     mixer, shown = None, -1
     with MovieWriter(
         path, size, (24_000 if minutes < 30 else 14_000) * sound, crf=30 if minutes < 10 else 34
