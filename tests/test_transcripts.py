@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from making import SAMPLE, speech
 
 from demeanor import InputError
-from demeanor.media.text import read_lines
+from demeanor.media.text import read_lines, read_text
 
 SRT = """1
 00:00:01,000 --> 00:00:03,500
@@ -134,3 +134,9 @@ def test_a_transcript_stands_in_for_recognition(analyzer, tmp_path, names):
     assert [person.name for person in result.people] == [
         name[:3] or None for name in reversed(names)
     ]
+
+
+def test_a_short_utf8_file_is_never_garbled(tmp_path):
+    text = "item,rater,rating\na,x,1.5\na,y,3\nb,x,\u22122\nb,y,4\n"
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    assert read_text(tmp_path / "a.csv") == text

@@ -32,9 +32,11 @@ _WEBVTT_BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     if path.stat().st_size > limit:
         raise InputError(path, f"more than {limit // 10**6} MB of text, the limit")
-    text = charset_normalizer.from_path(
+    found = charset_normalizer.from_path(
         path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
+    )
+    # Valid UTF-8 is UTF-8, though in a short file its garbled reading may score as well.
+    text = min(found, key=lambda t: ("\0" in str(t), t.encoding != "utf_8"), default=None)
     if text is None or "\0" in str(text):
         raise InputError(path, "not readable as text: save it as UTF-8")
     return str(text)
