@@ -14,6 +14,7 @@ from PIL import Image
 import demeanor
 from demeanor.models.manifest import FACE_FINDER
 from demeanor.models.store import Store
+from demeanor.report.folder import sweep
 
 
 def files_in(folder):
@@ -101,3 +102,12 @@ def test_input_past_a_limit_is_refused_in_little_memory(tmp_path, name, make, li
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (500_000_000,) * 2),
     )  # fmt: skip
     assert is_one_line(run, name, limit), run.stderr
+
+
+def test_a_scratch_folder_killed_before_its_lock_is_swept_but_not_a_new_one(tmp_path):
+    for name in ".demeanor-old", ".demeanor-new":
+        (tmp_path / name).mkdir()
+    os.utime(tmp_path / ".demeanor-old", (0, 0))
+    os.utime(tmp_path / ".demeanor-new", (time.time() + 60,) * 2)
+    sweep(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == [".demeanor-new"]

@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,16 +22,21 @@ RESULT, REPORT, PEOPLE, SENSORS = "result.json", "report.html", "people", "senso
 MOVIE, PICTURE, OVERLAY = "preview.mp4", "preview.jpg", "overlay.mp4"
 STAMP = ".done"  # what the result was made from, so that a study need not make it again
 _SCRATCH = ".demeanor-"
+_STARTING = 2.0  # seconds for which a new scratch folder may be about to get its lock
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 def sweep(parent: Path) -> None:
     """Remove the scratch folders that killed runs have left. A live run holds its folder's lock."""
-    for stage in parent.glob(f"{_SCRATCH}*/result"):
+    for scratch in parent.glob(f"{_SCRATCH}*"):
         with suppress(Timeout, OSError):
-            with FileLock(stage.with_name("lock"), timeout=0):
-                shutil.rmtree(stage)
-            shutil.rmtree(stage.parent)
+            if not (stage := scratch / "result").exists():
+                others = {path.name for path in scratch.iterdir()} - {"lock"}
+                if others or time.time() - scratch.stat().st_mtime < _STARTING:
+                    continue
+            with FileLock(scratch / "lock", timeout=0):
+                shutil.rmtree(stage, ignore_errors=True)
+            shutil.rmtree(scratch)
 
 
 @contextmanager
