@@ -19,7 +19,7 @@ from demeanor.core.profile import Profile
 from demeanor.core.progress import Progress, silent
 from demeanor.core.result import Result, Source, source_path
 from demeanor.core.span import read_span
-from demeanor.media.text import TEXT_SUFFIXES, plain_lines, read_lines
+from demeanor.media.text import TEXT_SUFFIXES, plain_lines, read_lines, text_rows
 from demeanor.models.store import Store
 from demeanor.pipeline.assemble import Given, Observed, assemble
 from demeanor.pipeline.toolkit import Toolkit
@@ -123,7 +123,7 @@ class Analyzer:
         """Analyze one person's text, with a segment for each line."""
         if len(text) > MAX_TEXT_BYTES:
             raise InputError("the text", f"more than {MAX_TEXT_BYTES // 10**6} MB, the limit")
-        lines = plain_lines(text.encode(errors="replace").decode(), "the text")
+        lines = plain_lines(text_rows(text.encode(errors="replace").decode(), "the text"))
         return assemble(Observed(), Source(path=None, kind="text"), self.toolkit, Given(lines))
 
     def live(self, source: "Origin" = None, **how: Any) -> "Live":

@@ -44,27 +44,26 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 def read_lines(path: Path) -> list[Line]:
     """A transcript's cues in order of time, or each line of plain text."""
-    text = read_text(path)
-    rows = _rows(text, path)
+    rows = text_rows(read_text(path), path)
     if any(_TIMING.fullmatch(row) for row in rows):
         lines = _cues(path, rows)
     elif path.suffix.lower() in TIMED_SUFFIXES:
         raise InputError(path, "holds no cue with times like 00:00:01.000 --> 00:00:04.000")
     else:
-        lines = plain_lines(text, path)
+        lines = plain_lines(rows)
     if not lines:
         raise InputError(path, "holds no text")
     return _named(lines)
 
 
-def _rows(text: str, name: Path | str) -> list[str]:
+def text_rows(text: str, name: Path | str) -> list[str]:
     if next(islice(_FILLED.finditer(text), MAX_LINES, None), None):
         raise InputError(name, f"more than {MAX_LINES:,} lines, the limit")
     return [" ".join(row.split()) for row in text.splitlines()]
 
 
-def plain_lines(text: str, name: Path | str) -> list[Line]:
-    return [Line(UNTIMED, row) for row in _rows(text, name) if row]
+def plain_lines(rows: list[str]) -> list[Line]:
+    return [Line(UNTIMED, row) for row in rows if row]
 
 
 def _seconds(stamp: str) -> float:

@@ -44,7 +44,7 @@ class SpeechStage:
         self._window: list[Phrase] = []
         self._jobs: deque[Future[list[Heard]]] = deque()
         self._vote: LanguageVote | None = None
-        self._heard = self._warmed = False
+        self._heard = False
 
     @property
     def waiting(self) -> float:
@@ -87,10 +87,9 @@ class SpeechStage:
             if not fits([*self._window, phrase]):
                 self._submit()
                 self._pool.submit(import_module, "scipy.cluster.hierarchy")  # slow, and needed last
-            self._window.append(phrase)
-            if not self._warmed:  # the models load while the first window fills
-                self._warmed = True
+            if not self._window and not self._vote:  # the models load while the first window fills
                 self._pool.submit(self._warm)
+            self._window.append(phrase)
 
     def _warm(self) -> None:
         if self._transcribe:
